@@ -5,10 +5,12 @@ import io
 import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from typing import Any
+from xml.parsers import expat
 
 from django.core.exceptions import ValidationError
 
@@ -108,16 +110,30 @@ def _xlsx_sheets(data: bytes) -> list[Sheet]:
     import openpyxl
 
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(entry.file_size for entry in archive.infolist()) > MAX_UNZIPPED_MEGABYTES * 2**20:
-            raise ValidationError(
-                f"Unpacked, the file is over the limit of {MAX_UNZIPPED_MEGABYTES} MB. Split it."
-            )
+        _check_unpacked_size(archive)
     with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
     pages = [page for page in book.worksheets if page.sheet_state == "visible"]
     for page in pages:
         page.reset_dimensions()  # some programs state them wrongly, which would drop rows
     return [Sheet(page.title, partial(page.iter_rows, values_only=True)) for page in pages]
+
+
+def _check_unpacked_size(archive: zipfile.ZipFile) -> None:
+    """Entities would swell it further. With defusedxml to refuse them, openpyxl is far slower."""
+
+    def refuse(*_: object) -> None:
+        raise _damaged()
+
+    if sum(entry.file_size for entry in archive.infolist()) > MAX_UNZIPPED_MEGABYTES * 2**20:
+        raise ValidationError(
+            f"Unpacked, the file is over the limit of {MAX_UNZIPPED_MEGABYTES} MB. Split it."
+        )
+    for entry in archive.infolist():
+        parser = expat.ParserCreate()
+        parser.EntityDeclHandler = refuse
+        with archive.open(entry) as part, suppress(expat.ExpatError):  # pictures are not XML
+            parser.ParseFile(part)
 
 
 def _xls_sheets(data: bytes) -> list[Sheet]:

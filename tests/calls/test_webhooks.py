@@ -1,5 +1,6 @@
+from xml.etree.ElementTree import fromstring
+
 import pytest
-from defusedxml.ElementTree import fromstring
 from twilio.request_validator import RequestValidator
 
 from agent.language import LANGUAGES

@@ -3,9 +3,9 @@
 import json
 from datetime import UTC, datetime
 from html import escape
+from xml.etree.ElementTree import fromstring
 
 import pytest
-from defusedxml.ElementTree import fromstring
 from django.contrib import admin
 from django.urls import reverse
 from twilio.request_validator import RequestValidator

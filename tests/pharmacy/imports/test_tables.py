@@ -92,6 +92,26 @@ def test_an_unusable_file_is_refused_with_its_cause(load, data, cause):
         load("medicines", data)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_workbook_may_not_swell_through_entities(load, encoding):
+    def saved(declaration, name):
+        file = io.BytesIO()
+        plain = zipfile.ZipFile(io.BytesIO(xlsx([["name"], ["Dolo"]])))
+        with zipfile.ZipFile(file, "w") as archive:
+            archive.writestr("xl/media/logo.png", b"\x89PNG")
+            for part in plain.namelist():
+                text = plain.read(part).decode()
+                if "Dolo" in text:
+                    text = declaration + text.replace("Dolo", name)
+                archive.writestr(part, text.encode(encoding if name in text else "utf-8"))
+        return file.getvalue()
+
+    with pytest.raises(ValidationError, match="damaged"):
+        load("medicines", saved('<!DOCTYPE x [<!ENTITY name "Dolo">]>', "&name;"))
+    load("medicines", saved("", "Telma"))
+    assert Medicine.objects.get().name == "Telma"
+
+
 def test_files_past_a_limit_are_refused(load, monkeypatch):
     monkeypatch.setattr(sheets, "MAX_ROWS", 50)
     monkeypatch.setattr(sheets, "MAX_CELLS", 1000)
