@@ -2,13 +2,14 @@
 
 from typing import Any
 
-import phonenumbers
 from django.core.exceptions import ValidationError
 from django.db import models
 
 
 def normalise_phone(text: str) -> str:
     """Accepts a number as people write it: with 0, 91, +91, spaces or dashes."""
+    import phonenumbers  # slow to load, and most commands never need it
+
     try:
         number = phonenumbers.parse(text, "IN")
     except phonenumbers.NumberParseException:
@@ -20,6 +21,8 @@ def normalise_phone(text: str) -> str:
 
 def as_dialled(phone: str) -> str:
     """A stored number as people in India write it. A landline cannot be rung without its 0."""
+    import phonenumbers
+
     if not phone.startswith("+91") or len(phone) != 13:
         return phone
     number = phonenumbers.parse(phone)

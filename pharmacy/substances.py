@@ -9,6 +9,7 @@ from pharmacy.models import Medicine
 
 PSYCHOTROPIC = "Narcotic or psychotropic"
 _STRICTEST_FIRST = {"Schedule X": "X", "Schedule H1": "H1", PSYCHOTROPIC: "NDPS"}
+_WORD = re.compile("[a-z]+")
 _STRENGTH = re.compile(r"\(.*?\)|(?<![a-z\d])\d[\d.]*\s*(mg|mcg|gm?|iu|ml|%)?(\s*w/[wv])?")
 # Not as the first word, where sodium or calcium is the ingredient itself.
 _SALT = re.compile(
@@ -37,21 +38,20 @@ def ingredients(medicine: Medicine) -> set[str]:
 
 def controls(medicine: Medicine) -> list[str]:
     """Such as "Schedule H1": by the shop's own marking, or by a word of its name or ingredients."""
-    words = set(re.findall("[a-z]+", f"{medicine.name} {medicine.generic}".lower()))
+    words = _WORD.findall(f"{medicine.name} {medicine.generic}".lower())
     marked = {f"Schedule {medicine.schedule}", PSYCHOTROPIC if medicine.psychotropic else ""}
     return [
         control
         for control, substances in _controlled().items()
-        if control in marked or words & substances
+        if control in marked or not substances.isdisjoint(words)
     ]
 
 
 def strictest_schedule(medicine: Medicine) -> str:
     """X, H1 or NDPS for a controlled medicine, and otherwise the shop's own marking."""
     found = controls(medicine)
-    return next(
-        (mark for name, mark in _STRICTEST_FIRST.items() if name in found), medicine.schedule
-    )
+    marks = [mark for name, mark in _STRICTEST_FIRST.items() if name in found]
+    return marks[0] if marks else medicine.schedule
 
 
 def needs_prescription(medicine: Medicine) -> bool:

@@ -155,7 +155,11 @@ def _is_pack(found: re.Match[str]) -> bool:
 @lru_cache(maxsize=8192)
 def parse_text(text: str) -> tuple[Part, ...]:
     """The parts of a strength, a form or a list of ingredients."""
-    return parse_parts(_TOKEN.findall(_CLUTTER.sub(" ", text.lower().replace(",000", "000"))))
+    return parse_parts(split_text(text))
+
+
+def split_text(text: str) -> list[str]:
+    return _TOKEN.findall(_CLUTTER.sub(" ", text.lower().replace(",000", "000")))
 
 
 @lru_cache(maxsize=8192)

@@ -164,5 +164,5 @@ class NameIndex:
 
 @lru_cache(maxsize=8192)
 def ingredient_words(generic: str) -> tuple[str, ...]:
-    words = (part.text for part in names.parse_ingredients(generic) if part.text.isalpha())
+    words = filter(str.isalpha, names.split_text(names.with_other_names(generic)))
     return tuple(dict.fromkeys(w for w in words if len(w) > 2 and w not in _NOT_NAMES))
