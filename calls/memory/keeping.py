@@ -3,10 +3,11 @@
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
+from django.db.models import Q
 
 from agent.language import LANGUAGES
 from agent.memory.notes import SLOW, titles
-from calls.models import Memory
+from calls.models import Memory, Turn
 from pharmacy.models import Customer, UsualMedicine
 from pharmacy.models.shop import EARLIEST_CALL, LATEST_CALL
 from pharmacy.refills import usual_list
@@ -24,17 +25,25 @@ def allowed_values(kind: str) -> list[str]:
     return allowed.get(kind, [])
 
 
+def outranking(turn: Turn) -> Q:
+    """What a note from this turn must leave alone. Calls are not always read in their order."""
+    return Q(source=Memory.Source.STAFF) | Q(turn__gt=turn.pk)
+
+
 @transaction.atomic
 def keep(*, memory: Memory) -> None:
-    """It replaces the one on the same subject, but a call never overrules staff."""
+    """It replaces the one on the same subject, but a call never overrules staff or a later call."""
     Customer.objects.select_for_update(no_key=True).only("pk").get(pk=memory.customer_id)
     same = Memory.objects.filter(customer=memory.customer, kind=memory.kind).exclude(pk=memory.pk)
     if memory.kind == Kind.PROMISE:
         same = same.filter(callback=memory.callback) if memory.callback else same.none()
     elif memory.kind not in Memory.ONE_A_CUSTOMER:
         same = same.filter(medicine=memory.medicine)
-    if memory.source != Memory.Source.STAFF and same.filter(source=Memory.Source.STAFF).exists():
-        return
+    if memory.turn and memory.source != Memory.Source.STAFF:
+        if memory.kind == Kind.OWED:  # staff's note may have lapsed, and it is owed afresh
+            same.filter(source=Memory.Source.STAFF).update(created_at=memory.created_at)
+        if same.filter(outranking(memory.turn)).exists():
+            return
     same.delete()
     memory.save()
     if memory.kind == Kind.PACE:

@@ -10,12 +10,12 @@ from django.db import transaction
 from agent import scene
 from agent.dialogue.review import STRANGER
 from agent.memory.model import by_model, worth_asking
-from agent.memory.notes import Habit, Note, Said, by_rules, says_stopped
+from agent.memory.notes import Habit, Note, Said, by_rules, says_stopped, someone_else_spoke
 from agent.understanding.meaning import Awaiting
 from agent.vendors.connections import close_connections
 from agent.vendors.meter import charging
 from calls.costs.metering import store_usage
-from calls.memory.keeping import keep
+from calls.memory.keeping import keep, outranking
 from calls.models import Call, Memory, Turn, UnreadCall
 from calls.vendors import language_model
 from pharmacy.history import purchases
@@ -104,18 +104,21 @@ def _said(turns: Sequence[Turn]) -> list[Said]:
 
 
 def _keep_habits(call: Call, turns: Sequence[Turn], notes: list[Note], source: str) -> None:
-    numbered = {turn.number: turn for turn in turns}
+    numbered, speaker = {turn.number: turn for turn in turns}, scene.Customer(call.customer.name)
     for note in notes:
         if (
             note.habit is Habit.HOUR
             and not EARLIEST_CALL.hour <= int(note.value) < LATEST_CALL.hour
         ):
             continue
+        if note.habit is Habit.ADDRESS and someone_else_spoke(_said(turns), speaker):
+            continue
+        turn = numbered[note.turn]
         if not note.value:
-            call.customer.memories.filter(kind=note.habit).exclude(source=Source.STAFF).delete()
+            call.customer.memories.filter(kind=note.habit).exclude(outranking(turn)).delete()
             continue
         memory = Memory(customer=call.customer, kind=note.habit, value=note.value, source=source)
-        memory.turn = numbered[note.turn]
+        memory.turn = turn
         keep(memory=memory)
 
 
@@ -141,12 +144,11 @@ def _promised(call: Call, turns: Sequence[Turn]) -> Iterator[Memory]:
 
 def _changed(call: Call, turns: Sequence[Turn], speaker: scene.Customer) -> Iterator[Memory]:
     """A medicine that they have had, and now ask for in another form or say is stopped."""
-    had = {bought.code for bought in purchases(call.customer, but=call.order)}
-    had |= set(call.customer.usual_medicines.values_list("medicine__code", flat=True))
+    had = _taken_before(call)
     wanted = {line["code"] for line in turns[-1].lines} - {None}
-    medicines = Medicine.objects.in_bulk(had | wanted, field_name="code")
-    dropped = [medicines[code] for code in sorted(had - wanted)]
-    for new in (medicines[code] for code in sorted(wanted - had) if code in medicines):
+    medicines = Medicine.objects.in_bulk({*had, *wanted}, field_name="code")
+    dropped = [medicines[code] for code in had if code not in wanted]
+    for new in (medicines[code] for code in sorted(wanted - {*had}) if code in medicines):
         if old := next((each for each in dropped if _alike(each, new)), None):
             dropped.remove(old)
             turn = _first_with(new.code, turns)
@@ -156,6 +158,13 @@ def _changed(call: Call, turns: Sequence[Turn], speaker: scene.Customer) -> Iter
         if gone and turn.result["awaiting"] and says_stopped(turn.heard, speaker):
             for old in (each for each in dropped if each.code in gone):
                 yield Memory(kind=Kind.CHANGE, value=turn.heard, medicine=old, turn=turn)
+
+
+def _taken_before(call: Call) -> list[str]:
+    """Codes, without what staff marked as stopped. What they most surely take now comes first."""
+    stopped = dict(call.customer.usual_medicines.values_list("medicine__code", "stopped"))
+    bought = [each.code for each in purchases(call.customer, but=call.order)]
+    return [code for code in dict.fromkeys([*sorted(stopped), *bought]) if not stopped.get(code)]
 
 
 def _listed(turn: Turn) -> set[str]:

@@ -138,6 +138,47 @@ def test_a_call_never_overrules_staff(customer):
     assert noted() == [("address", "அம்மா", None)]
 
 
+def test_an_item_that_staff_once_owed_can_be_owed_again(customer, time_machine):
+    medicine = Medicine.objects.get(code="Ecosprin 75")
+    Memory.objects.create(customer=customer, kind="owed", medicine=medicine, value="Two strips")
+    sell(customer, medicine, 0)
+    time_machine.shift(timedelta(days=1))
+    talk(customer, YES, "எக்கோஸ்பிரின் 75 ரெண்டு அட்டை", "வேண்டாம்")
+    assert customer_view(customer).brief.owed == ("Ecosprin 75",)
+    assert noted() == [("owed", "Ecosprin 75 Two strips", None)]
+
+
+@pytest.mark.parametrize(("asked", "stopped"), [("20", False), ("20", True), ("40", True)])
+def test_a_second_change_is_of_the_strength_that_they_take_now(regular, asked, stopped):
+    make_medicine("Telma 20", code="Telma 20", generic="Telmisartan", strength="20mg")
+    sell(regular, Medicine.objects.get(code="Telma 80"), 20)
+    if stopped:
+        regular.usual_medicines.create(medicine=Medicine.objects.get(code="Telma 40"), stopped=True)
+    talk(regular, YES, f"டெல்மா {asked} ரெண்டு அட்டை")
+    assert noted() == [("change", f"Telma 80 may now be Telma {asked}", 2)]
+
+
+@pytest.mark.parametrize("said", [["நான் அவங்க மகன்"], ["இல்ல", YES], ["இல்ல", "இல்ல"]])
+def test_a_title_that_someone_else_asks_for_is_not_the_customers(customer, said):
+    talk(customer, *said, "என்னை டீச்சர்னு கூப்பிடுங்க", inbound=True)
+    assert not Memory.objects.filter(kind="address").exists()
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "left"),
+    [
+        ([YES, "என்னை டீச்சர்னு கூப்பிடுங்க"], [YES, "என்னை அம்மான்னு கூப்பிடுங்க"], "அம்மா"),
+        (["ஆமா நான் தான்"], ["நான் அவங்க மகன்"], "மகன்"),
+    ],
+)
+def test_a_call_that_is_read_late_does_not_undo_a_later_one(customer, earlier, later, left):
+    call, _ = talk(customer, *earlier)
+    talk(customer, *later)
+    UnreadCall.objects.create(call=call)
+    noting.read_unread_calls()
+    assert Memory.objects.get().value == left
+
+
 def test_a_rehearsal_leaves_a_real_customer_no_memories(customer):
     talk(customer, YES, "என்னை டீச்சர்னு கூப்பிடுங்க", carrier="simulated")
     assert noted() == []
