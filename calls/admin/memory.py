@@ -1,4 +1,4 @@
-"""What the agent remembers, and the switch for refill calls."""
+"""What the agent remembers."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,18 +7,14 @@ from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.utils import timezone
+from django.http import HttpRequest
 from django.utils.html import format_html
 
 from agent.language.vocabulary import written_in
-from calls.dialling.rules import why_not_now
 from calls.memory.brief import standing_memories
 from calls.memory.keeping import accept_change, allowed_values, forget, keep
-from calls.models import Memory, StandingCampaign
-from calls.standing import save_standing_campaign
-from pharmacy.admin.base import SettingsAdmin, Tab, time_column
+from calls.models import Memory
+from pharmacy.admin.base import Tab, time_column
 from pharmacy.admin.pages import Button, page, staff
 from pharmacy.admin.refills import CustomerNoteAdmin
 from pharmacy.history import purchases
@@ -71,7 +67,6 @@ class MemoryForm(forms.ModelForm):
 class MemoryAdmin(CustomerNoteAdmin):
     form = MemoryForm
     autocomplete_fields = ["customer", "medicine", "instead"]
-    readonly_fields = ["came_from"]
     list_display = ["kind", "who", "summary", "source", "noted"]
     list_select_related = ["customer", "medicine", "instead"]
     empty_text = "What the agent learns on calls appears here, and on each customer's page."
@@ -104,6 +99,10 @@ class MemoryAdmin(CustomerNoteAdmin):
             return ("customer", "kind", "value", "medicine", "instead")
         about = {Kind.OWED: ["medicine"], Kind.CHANGE: ["medicine", "instead"]}.get(obj.kind, [])
         return ("customer", "kind", "value", *about, "came_from")
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        """Moved to another customer, it would take the first one's words along."""
+        return ["customer", "came_from"] if obj else []
 
     def formfield_for_choice_field(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
         saved = "object_id" in request.resolver_match.kwargs
@@ -142,17 +141,3 @@ class MemoryAdmin(CustomerNoteAdmin):
         accept_change(memory=memory, by=staff(request))
         self.log_change(request, memory.customer, "Accepted a changed medicine.")
         messages.success(request, "The usual list is changed.")
-
-
-@admin.register(StandingCampaign)
-class StandingCampaignAdmin(SettingsAdmin):
-    fields = ["on", "days_ahead"]
-
-    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        save_standing_campaign(settings=obj)
-
-    def response_change(self, request: HttpRequest, obj: StandingCampaign) -> HttpResponse:
-        messages.success(request, f"Refill calls are {'on' if obj.on else 'off'}.")
-        for cause in why_not_now(timezone.now()) if obj.on else ():
-            messages.warning(request, cause)
-        return redirect("admin:pharmacy_usualmedicine_refills")

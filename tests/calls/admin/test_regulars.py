@@ -54,6 +54,12 @@ def test_staff_add_edit_and_forget_a_memory(desk, late):
     assert not Memory.objects.exists()
 
 
+def test_a_memory_cannot_be_moved_to_another_customer(desk, late):
+    memory = Memory.objects.create(customer=late, kind="hour", value="17")
+    desk.press("calls_memory_change", memory, customer=make_customer().pk, value="11")
+    assert late.memories.get().value == "11"
+
+
 def test_the_owner_turns_refill_calls_on(desk):
     desk.press("calls_standingcampaign_change", StandingCampaign.load(), on="on", days_ahead=3)
     assert StandingCampaign.objects.filter(on=True, days_ahead=3).exists()
