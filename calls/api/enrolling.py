@@ -67,14 +67,17 @@ def edit_customer(*, customer: Customer, changes: Mapping[str, Any]) -> None:
     consent, source = fields.pop("consent", None), fields.pop("consent_source", "")
     if bool(source) != (consent is not None):
         raise ValidationError({"consent_source": "Send consent and its source together."})
-    customer = Customer.objects.select_for_update().get(pk=customer.pk)
+    chosen = Customer.objects.filter(pk=customer.pk)
+    if consent is not None:  # first, so that a "don't call" that follows a new phone outweighs it
+        record_consent(customers=chosen, agreed=consent, source=source)
+    customer = chosen.select_for_update().get()
+    old_phone = customer.phone
     for field, value in fields.items():
         setattr(customer, field, value)
     customer.clean_fields()
+    if customer.phone != old_phone and customer.phone in (erased := ErasedNumbers()):
+        raise erased.refusal()
     sharing = Customer.objects.filter(phone=customer.phone).exclude(pk=customer.pk)
     if {"name", "phone"} & set(fields) and _identity(customer) in map(_identity, sharing):
         raise ValidationError("Another customer has that name and phone. Merge them in the admin.")
     save_details(customer=customer)
-    if consent is not None:
-        chosen = Customer.objects.filter(pk=customer.pk)
-        record_consent(customers=chosen, agreed=consent, source=source)

@@ -2,8 +2,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from calls.erasing import erase_customer
 from calls.models import Call, Dial
-from pharmacy.models import Callback, Customer
+from pharmacy.models import BlockedNumber, Callback, Customer
 from tests.factories import make_customer, make_line, make_medicine, make_order
 
 LAKSHMI = {"name": "லட்சுமி", "phone": "098400 12345"}
@@ -74,6 +75,21 @@ def test_a_change_touches_only_what_was_sent(api):
         {"phone": "9840012345"},
         expect=422,
     )
+
+
+def test_a_change_cannot_bring_an_erased_number_back(api):
+    erased, relative = (make_customer(phone="+919840012345") for _ in range(2))
+    erase_customer(customer=erased)
+    refusal = api("PATCH", f"customers/{make_customer().pk}", {"phone": "9840012345"}, expect=422)
+    assert "was erased" in refusal["detail"]
+    api("PATCH", f"customers/{relative.pk}", {"phone": "9840012345", "notes": "Still theirs"})
+
+
+def test_consent_sent_with_a_new_phone_does_not_lift_a_dont_call(api):
+    customer = make_customer()
+    BlockedNumber.objects.create(phone=customer.phone)
+    whole_record = {"phone": "9840012345", "consent": True, "consent_source": "Old form"}
+    assert not api("PATCH", f"customers/{customer.pk}", whole_record)["consent"]
 
 
 def test_pages_cover_every_customer_once(api):
