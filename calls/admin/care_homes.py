@@ -74,6 +74,7 @@ class CareHomeAdmin(RecordPageAdmin):
     def order(self, request: HttpRequest, home: CareHome) -> HttpResponse:
         if "confirmed" not in request.POST:
             form = ordering.order_form(home, ordering.ticked_residents(home, request.POST))
+            log_shown(request, "Order form", ordering.customers_on(form))
             return render_page(request, "home_order", f"Order for {home}", home=home, **form)
         choices = ordering.choices_in(home, request.POST)
         group = order_together(home=home, choices=choices, by=staff(request))

@@ -50,6 +50,12 @@ def order_form(home: CareHome, residents: list[Resident]) -> dict[str, Any]:
     }
 
 
+def customers_on(form: dict[str, Any]) -> list[int]:
+    """The ids of those whose medicines an `order_form` shows."""
+    residents = [resident for resident, _ in form["offers"]]
+    return [each.customer_id for each in (*residents, *form["joining"])]
+
+
 def orders_in(group: GroupOrder) -> QuerySet[Order]:
     """Without anyone who has left the home since: theirs is no longer its business."""
     theirs = group.orders.filter(customer__residence__home=group.home_id)
@@ -67,9 +73,11 @@ def latest_groups(home: CareHome) -> list[tuple[GroupOrder, Order.Status]]:
 
 
 def totals(orders: list[Order]) -> list[tuple[str, str]]:
+    """Without what is still to follow, since the home signs for these."""
     sums: dict[tuple[str, str], float] = defaultdict(float)
     for line in (line for order in orders for line in order.wanted):
-        sums[str(line.medicine), line.unit] += line.quantity or 0
+        if not line.to_follow:
+            sums[str(line.medicine), line.unit] += line.quantity or 0
     return [
         (name, amount_in_words(quantity, unit)) for (name, unit), quantity in sorted(sums.items())
     ]

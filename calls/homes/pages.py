@@ -100,8 +100,7 @@ def order_page(request: HttpRequest, home: CareHome) -> HttpResponse:
     residents = ordering.ticked_residents(home, request.POST)
     if "confirmed" not in request.POST:
         form = ordering.order_form(home, residents)
-        shown = [*residents, *form["joining"]]
-        _log(request, "Order form", [each.customer_id for each in shown])
+        _log(request, "Order form", ordering.customers_on(form))
         return _render(request, home, "order", **form)
     choices = ordering.choices_in(home, request.POST)
     group = order_together(home=home, choices=choices, by=staff(request))

@@ -125,6 +125,11 @@ class OrderLine(models.Model):
         in_stock = self.medicine.pieces_in_stock if self.medicine else None
         return self.out_of_stock if in_stock is None else in_stock < (self.pieces or 1)
 
+    @property
+    def to_follow(self) -> bool:
+        """It was out of stock when ordered, and still is."""
+        return self.out_of_stock and self.short
+
 
 class Sale(models.Model):
     """A past purchase, imported from the billing software."""

@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from calls.erasing import erase_customer
-from pharmacy.models import CareHome, GroupOrder, HomeLogin, Order, Resident, Shop
+from pharmacy.models import CareHome, GroupOrder, HomeLogin, Order, OrderLine, Resident, Shop
 from pharmacy.models.privacy import Access
 from pharmacy.services.orders import release_order
 from tests.factories import make_customer, make_line, make_order
@@ -56,6 +56,7 @@ def test_a_login_is_switched_off_and_on_only_from_its_own_home(desk, ours, their
 
 def test_the_shops_own_look_at_a_homes_residents_is_logged(desk, ours):
     resident = ours.admit("Amala")
+    desk.press("pharmacy_carehome_order", ours.record, resident=resident.pk)
     desk.press("pharmacy_carehome_order", ours.record, **ours.order_form(resident))
     group = GroupOrder.objects.get()
     Order.objects.update(status=Order.Status.RELEASED)
@@ -63,7 +64,8 @@ def test_the_shops_own_look_at_a_homes_residents_is_logged(desk, ours):
     desk.open("pharmacy_grouporder_change", group)
     desk.open("pharmacy_grouporder_paper", group)
     logged = Access.objects.filter(customer=resident.customer, via=Access.Via.ADMIN)
-    assert set(logged.values_list("what", flat=True)) == {"Board", str(group), "Delivery note"}
+    pages = {"Board", "Order form", str(group), "Delivery note"}
+    assert set(logged.values_list("what", flat=True)) == pages
 
 
 def test_released_orders_go_out_together_and_an_unchecked_one_stays(desk, ours):
@@ -82,6 +84,15 @@ def test_released_orders_go_out_together_and_an_unchecked_one_stays(desk, ours):
     press(desk, group, "Delivered")
     statuses = group.orders.order_by("pk").values_list("status", flat=True)
     assert list(statuses) == ["delivered", "delivered", "review"]
+
+
+def test_what_is_still_to_follow_is_not_in_the_total_that_the_home_signs_for(desk, ours):
+    ours.order(ours.admit("Amala"), ours.admit("Babu"))
+    Order.objects.update(status=Order.Status.RELEASED)
+    OrderLine.objects.filter(medicine__name="Babucillo").update(out_of_stock=True)
+    note = desk.open("pharmacy_grouporder_paper", GroupOrder.objects.get())
+    assert "Out of stock: to follow" in note.text
+    assert note.context["totals"] == [("Amalacillo", "2 packs")]
 
 
 def test_the_shop_rings_residents_and_reads_the_homes_log(desk, ours):
