@@ -38,6 +38,10 @@ class Command(ShopCommand):
 
     def handle(self, *, folder: Path, out: Path | None, language: str, **options: Any) -> None:
         clips, out = read_manifest(folder), out or folder / "report"
+        if out.resolve() == folder.resolve() and not options["from_text"]:
+            raise CommandError(
+                f"The transcripts would overwrite your {NAME}. Choose another --out."
+            )
         self.catalogue = current_catalogue()
         self.context = Context(timezone.localtime(), customer=scene.Customer(language=language))
         self.rupees: dict[str, float | None] = {}

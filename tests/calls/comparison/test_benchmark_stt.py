@@ -92,3 +92,8 @@ def test_every_recogniser_is_run_and_one_that_is_down_gets_no_figure(run, tmp_pa
 def test_bad_input_is_refused_with_its_cause(run, manifest, options, cause):
     with pytest.raises(CommandError, match=cause):
         run(manifest, *options)
+
+
+def test_the_report_never_overwrites_the_manifest(run, tmp_path):
+    with pytest.raises(CommandError, match="would overwrite"):
+        run("file,text,theirs\na.wav,one,won\n", "--out", tmp_path / "report/..")
