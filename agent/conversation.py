@@ -125,7 +125,7 @@ class Conversation:
         return stepped[1] if stepped else None
 
     async def hear(self, text: str) -> Turn:
-        """After the end, only danger and "never call again" get an answer; the rest, silence."""
+        """After the end, only danger, "never call again" and a chat's questions get an answer."""
         heard = self._heard(text, self.read(text))
         self._with_model = None
         if self._model and self.needs_model(heard.meaning):

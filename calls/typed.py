@@ -20,10 +20,10 @@ from pydantic import TypeAdapter
 
 from agent.dialogue import turn_object
 from agent.dialogue.events import Signal
-from agent.dialogue.listening import in_danger
+from agent.dialogue.listening import in_danger, only_asks
 from agent.dialogue.state import State
 from agent.dialogue.turn import Phrase, Turn
-from agent.ledger import Entry
+from agent.ledger import Entry, Ledger
 from agent.understanding.meaning import Intent, Meaning
 from agent.vendors.meter import charging
 from calls.conversations import begin_call, open_conversation
@@ -116,6 +116,14 @@ def take_message(
     _advance(stored, answer, then=then)
 
 
+def still_answers(stored: TypedConversation, text: str) -> bool:
+    """Whether it has just ended with an order, and the text only asks something."""
+    if not stored.ended or stored.expires_at <= timezone.now():
+        return False
+    conversation = _reopen(stored, PracticeLedger())
+    return bool(conversation.state.agreed) and only_asks(conversation.read(text))
+
+
 def is_over(stored: TypedConversation) -> bool:
     ended_by_staff = bool(stored.call and stored.call.end_request)
     return stored.ended or ended_by_staff or stored.expires_at <= timezone.now()
@@ -164,6 +172,18 @@ def close_idle(*, now: datetime) -> None:
             hang_up(stored=stored)
 
 
+def _reopen(stored: TypedConversation, ledger: Ledger) -> Conversation:
+    return open_conversation(
+        stored.customer,
+        call=stored.call,
+        mode=stored.mode,
+        inbound=stored.inbound,
+        in_chat=bool(stored.call and stored.call.channel in CHATS),
+        state=_STATE.validate_python(stored.state),
+        ledger=ledger,
+    )
+
+
 def _advance(
     stored: TypedConversation,
     event: Callable[[Conversation], Awaitable[Turn | None]],
@@ -172,15 +192,7 @@ def _advance(
     then: Callable[[], None] = lambda: None,
 ) -> None:
     entries: list[Entry] = []
-    conversation = open_conversation(
-        stored.customer,
-        call=stored.call,
-        mode=stored.mode,
-        inbound=stored.inbound,
-        in_chat=bool(stored.call and stored.call.channel in CHATS),
-        state=_STATE.validate_python(stored.state),
-        ledger=WatchedLedger(PracticeLedger(), entries.append),
-    )
+    conversation = _reopen(stored, WatchedLedger(PracticeLedger(), entries.append))
 
     async def step() -> Turn:
         turn = await event(conversation)

@@ -32,14 +32,20 @@ def in_danger(meaning: Meaning) -> bool:
     return meaning.intent is Intent.EMERGENCY or Cue.SELF_HARM in meaning.cues
 
 
+def only_asks(meaning: Meaning) -> bool:
+    """Questions and nothing else, which leave the dialogue nothing to ask in return."""
+    asks = meaning.intent is Intent.QUESTION and bool(meaning.enquiries) and meaning.accounted_for
+    more = meaning.items or meaning.removed or meaning.language or meaning.cues - {Cue.AFFIRMS}
+    return asks and not more
+
+
 def hear(state: State, heard: Heard, scene: Scene) -> Move | None:
     meaning = heard.meaning
     if in_danger(meaning):
         state = amend(state, meaning, scene) if state.question else state
         return endings.emergency(state, heard.text, scene, self_harm=Cue.SELF_HARM in meaning.cues)
     if state.question is None:
-        opts_out = meaning.intent is Intent.OPT_OUT and Cue.GUESSED not in meaning.cues
-        return endings.opt_out(state, scene) if opts_out else None
+        return _after_the_end(state, heard, scene)
     if Cue.MACHINE in meaning.cues and not (state.answered or scene.inbound):
         return endings.machine(state, scene)
     state = identity.noting_identity(state, meaning)
@@ -54,6 +60,19 @@ def hear(state: State, heard: Heard, scene: Scene) -> Move | None:
         return respond(state, heard, scene)
     move = respond(replace(state, slow=True), heard, scene)
     return move.after(speaker(scene)("slower"), facts=(SpeakSlower(),))
+
+
+def _after_the_end(state: State, heard: Heard, scene: Scene) -> Move | None:
+    """A chat has no line to put down, so a question may follow the goodbye."""
+    meaning = heard.meaning
+    if meaning.intent is Intent.OPT_OUT and Cue.GUESSED not in meaning.cues:
+        return endings.opt_out(state, scene)
+    if not (scene.in_chat and state.agreed and only_asks(meaning)):
+        return None
+    # A customer's order is on file by now, where staff may have moved it on.
+    on_file = state if state.stranger else replace(state, agreed=())
+    move = answering.with_answers(Move(on_file), heard, scene)
+    return replace(move, state=replace(move.state, agreed=state.agreed))
 
 
 def _in_new_language(state: State, heard: Heard, scene: Scene) -> Move:

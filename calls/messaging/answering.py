@@ -45,6 +45,7 @@ THANKS_WITHIN = timedelta(hours=12)
 
 def answer(message: Message, chat: Chat) -> None:
     """Leaves it settled, and its reply queued."""
+    latest = chat.conversation
     _close_if_over(chat)
     if message.kind == Kind.CONTACT:
         _take_contact(message, chat)
@@ -56,10 +57,13 @@ def answer(message: Message, chat: Chat) -> None:
         else:
             _ask_whose(message, chat, keep=True)
     elif message.text or attachments.hear(message, chat):
-        _answer_words(message, chat, read(message.text, language_in(chat)))
+        _answer_words(message, chat, read(message.text, language_in(chat)), latest)
 
 
-def _answer_words(message: Message, chat: Chat, meaning: Meaning) -> None:
+def _answer_words(
+    message: Message, chat: Chat, meaning: Meaning, latest: TypedConversation | None
+) -> None:
+    """`latest` is the chat's last conversation, though it may be over."""
     text, leaves = message.text, opts_out(meaning)
     if is_keyword(text, "stop") or (leaves and not (chat.phone or is_about_health(meaning))):
         stop_messages(phone=chat.phone)
@@ -74,6 +78,8 @@ def _answer_words(message: Message, chat: Chat, meaning: Meaning) -> None:
         settle(message, chat, detail="It needed no answer.")
     elif takes_back(text, meaning) and (order := _open_order(chat)):
         _leave_order_to_staff(message, chat, order)
+    elif latest and _is_still_theirs(latest, chat) and typed.still_answers(latest, text):
+        _take_turn(message, chat, latest)
     elif _knows_whose(chat) or is_about_health(meaning) or leaves:
         _begin(message, chat, meaning)
     elif not _take_choice(message, chat, meaning):
@@ -83,6 +89,10 @@ def _answer_words(message: Message, chat: Chat, meaning: Meaning) -> None:
 def _is_a_caption(message: Message, chat: Chat) -> bool:
     with_it = chat.messages.filter(sid=message.sid, status=Status.WAITING)
     return message.kind == Kind.TEXT and with_it.exclude(kind=Kind.TEXT).exists()
+
+
+def _is_still_theirs(stored: TypedConversation, chat: Chat) -> bool:
+    return stored.customer == chat.customer and stored.customer.phone == chat.phone
 
 
 def _close_if_over(chat: Chat) -> None:

@@ -144,6 +144,29 @@ def test_second_thoughts_about_a_saved_order_go_to_staff(whatsapp, lakshmi, word
     assert Customer.objects.get(pk=lakshmi.pk).status == "order_placed"
 
 
+def test_questions_after_a_saved_order_get_their_answers_and_no_greeting(whatsapp, time_machine):
+    Answer.objects.create(topic="delivery", text="சாயங்காலம் வரும்.")
+    whatsapp.reach_read_back()
+    whatsapp.say(YES)
+    assert whatsapp.say("டெலிவரி எப்போ வரும்?") == ["சாயங்காலம் வரும்."]
+    Order.objects.update(status="picked")
+    [standing] = whatsapp.say("என் ஆர்டர் என்ன ஆச்சு")
+    assert ("தயாரா" in standing, "சரிபார்" in standing) == (True, False)
+    assert "கூப்பிடுவாங்க" in whatsapp.say("டெல்மா 40 விலை என்ன")[0]
+    assert "விலை என்ன" in reasons()
+    assert (lines(), Call.objects.get().outcome) == ([("DOLO", 2, True)], "order")
+    assert "மாத்த முடியாது" in whatsapp.say("வேண்டாம்")[0]
+    time_machine.shift(timedelta(minutes=11))
+    assert "லட்சுமி" in whatsapp.say("டெலிவரி எப்போ வரும்?")[0]
+
+
+def test_an_order_beside_such_a_question_starts_a_new_conversation(whatsapp):
+    whatsapp.reach_read_back()
+    whatsapp.say(YES)
+    whatsapp.say("டெல்மா 40 ஒரு அட்டை வேணும், டெலிவரி எப்போ வரும்?")
+    assert "Telma 40" in whatsapp.say(YES)[0]
+
+
 def test_a_first_message_that_the_rules_cannot_read_still_reaches_the_dialogue(whatsapp):
     whatsapp.say(words := "அந்த வெள்ளை கலர் சின்னதா இருக்குமே அது")
     assert Call.objects.get().turns.filter(number=1).get().heard == words
