@@ -17,6 +17,7 @@ from calls.memory.brief import brief_from, standing_memories, usual_view
 from calls.models import Answer, Messaging
 from pharmacy.history import purchases, recent_orders, recent_sales_by_medicine
 from pharmacy.models import Alias, Customer, Medicine, Shop
+from pharmacy.phones import as_dialled
 from pharmacy.substances import strictest_schedule
 
 _building = Lock()
@@ -51,7 +52,7 @@ def shop_view(shop: Shop, *, samples: bool = False) -> scene.Shop:
         price_trusted_for=timedelta(days=shop.price_trusted_days),
         opens_at=shop.opens_at,
         closes_at=shop.closes_at,
-        phone=shop.counter_phone,
+        phone=as_dialled(shop.counter_phone),
         map_link=Messaging.objects.values_list("map_link", flat=True).first() or "",
         answers=answers_view(samples=samples),
     )

@@ -20,7 +20,6 @@ PERSONAL = frozenset(
 PHONE_OR_LINK = re.compile(
     r"(?:https?://|www\.)\S*[^\s.,;)]|(?:\+|\b0)\d[\d -]{7,}\d|\d{5}[ -]?\d{5,}"
 )
-LANDLINE_PREFIX = re.compile(r"^\+91(?=[ -]?[1-5])")  # no mobile begins so
 SENTENCE_END = re.compile(r"(?<=\S{4}[.?!।])\s+|\s*\n\s*")  # not after "Rs." or "No."
 LONGEST_QUOTE = 80  # characters of the customer's own words that are said back
 PERIOD_ENDS = {4: "night", 12: "morning", 16: "afternoon", 19: "evening", 24: "night"}
@@ -114,7 +113,7 @@ class Speaker:
         """A call gives a phone number digit by digit, and no link. A chat sends both apart."""
 
         def spelled(found: re.Match[str]) -> str:
-            dialled = LANDLINE_PREFIX.sub("0", found[0]).removeprefix("+91")
+            dialled = found[0].replace("+91", "0")  # a landline needs it, and a mobile allows it
             digits = "" if found[0][0].isalpha() else dialled
             return ", ".join(say_number(int(d), self.language) for d in digits if d.isdecimal())
 

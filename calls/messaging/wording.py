@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cache
 from string import Formatter
 
+from agent.dialogue.speech import PHONE_OR_LINK
 from agent.dialogue.turn import Phrase
 from agent.language import DEFAULT_LANGUAGE, LANGUAGES
 from agent.language.phrasebook import Phrasebook
@@ -16,9 +17,6 @@ from telephony.messaging import LONGEST_TEXT
 
 PLACES = ("first", "second", "third", "fourth")
 NAMES = ("medicine", "their_words")
-_PHONE_OR_LINK = re.compile(
-    r"(?:https?://|www\.)\S*[^\s.,;)]|(?:\+|\b0)\d[\d -]{7,}\d|\d{5}[ -]?\d{5,}"
-)
 
 
 @cache
@@ -79,12 +77,12 @@ def numbers_and_links(phrases: Iterable[Phrase]) -> list[str]:
         line
         for each in phrases
         if each.key not in NAMES
-        for line in (_PHONE_OR_LINK.findall(each.text) if each.spoken else [each.text])
+        for line in (PHONE_OR_LINK.findall(each.text) if each.spoken else [each.text])
     ]
 
 
 def for_the_voice(phrases: Iterable[Phrase]) -> list[Phrase]:
-    return [replace(each, spoken=_PHONE_OR_LINK.sub(" ", each.spoken)) for each in phrases]
+    return [replace(each, spoken=PHONE_OR_LINK.sub(" ", each.spoken)) for each in phrases]
 
 
 def template_name(purpose: str, language: str) -> str:

@@ -28,3 +28,10 @@ def test_the_agent_knows_a_controlled_medicine_however_the_shop_marked_it(
 
 def test_the_agent_trusts_a_stock_count_for_as_long_as_the_shop_says(db):
     assert shop_view(Shop(stock_trusted_hours=6)).stock_trusted_for == timedelta(hours=6)
+
+
+@pytest.mark.parametrize(
+    ("stored", "given"), [("+918023456789", "080 2345 6789"), ("+919840012345", "98400 12345")]
+)
+def test_the_agent_has_the_counters_number_as_it_is_dialled(db, stored, given):
+    assert shop_view(Shop(counter_phone=stored)).phone == given

@@ -280,8 +280,9 @@ async def test_a_call_spells_out_a_number_and_never_reads_a_link(call):
 
 
 @pytest.mark.parametrize(
-    ("phone", "spoken"), [("+914522345678", "ஜீரோ, நாலு, அஞ்சு"), ("+919840012345", "ஒன்பது, எட்டு")]
+    ("phone", "spoken"),
+    [("0452 234 5678", "ஜீரோ, நாலு"), ("98400 12345", "ஒன்பது, எட்டு"), ("+918023456789", "ஜீரோ, எட்டு")],
 )
-async def test_only_a_landline_is_given_with_its_zero(call, phone, spoken):
+async def test_a_number_is_given_as_it_is_dialled(call, phone, spoken):
     turn = await call(YES, "கடை நம்பர் என்ன", shop=replace(SHOP, answers=(), phone=phone))
     assert turn.speech[0].spoken.startswith(f"கடை நம்பர், {spoken}")
