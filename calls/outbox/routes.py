@@ -56,7 +56,8 @@ def route_problems(route: str, purpose: str) -> list[str]:
     if route == Route.CALL:
         return carrier_problems()
     if route == Route.EMAIL:
-        needs = {"EMAIL_URL": settings.SMTP["host"], "EMAIL_FROM": settings.DEFAULT_FROM_EMAIL}
+        host = settings.MAILERS["default"].get("OPTIONS", {}).get("host")
+        needs = {"EMAIL_URL": host, "EMAIL_FROM": settings.DEFAULT_FROM_EMAIL}
     elif settings.SMS_ROUTE == "twilio":
         names = ("account_sid", "auth_token", "from_number")
         needs = {f"TWILIO_{name.upper()}": settings.TWILIO.get(name) for name in names}

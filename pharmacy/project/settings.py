@@ -81,16 +81,19 @@ WHATSAPP_NUMBER = env.str("WHATSAPP_NUMBER", "").strip()
 WHATSAPP_TEMPLATES = env.dict("WHATSAPP_TEMPLATES", default={})  # purpose=HX…,purpose=HX…
 TELEGRAM = _section("TELEGRAM", token="BOT_TOKEN", base_url="BASE_URL")
 _mail = env.email_url_config(env.str("EMAIL_URL", "") or "smtp://")
-SMTP = {
-    "host": _mail["EMAIL_HOST"] or "",
-    "port": _mail["EMAIL_PORT"],
-    "username": _mail["EMAIL_HOST_USER"],
-    "password": _mail["EMAIL_HOST_PASSWORD"],
-    "use_tls": _mail.get("EMAIL_USE_TLS"),
-    "use_ssl": _mail.get("EMAIL_USE_SSL"),
-    "timeout": 10,
+MAILERS = {
+    "default": {
+        "OPTIONS": {
+            "host": _mail["EMAIL_HOST"] or "",
+            "port": _mail["EMAIL_PORT"],
+            "username": _mail["EMAIL_HOST_USER"],
+            "password": _mail["EMAIL_HOST_PASSWORD"],
+            "use_tls": _mail.get("EMAIL_USE_TLS"),
+            "use_ssl": _mail.get("EMAIL_USE_SSL"),
+            "timeout": 10,
+        }
+    }
 }
-MAILERS = {"default": {"OPTIONS": SMTP}}
 DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "")
 GOOGLE = _section(
     "GOOGLE",

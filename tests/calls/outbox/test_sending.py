@@ -101,12 +101,12 @@ def test_email_goes_through_the_mail_server_and_waits_for_one_that_is_down_or_bu
             self.append(message_from_bytes(envelope.content, policy=policy.default))
             return "250 OK"
 
-    settings.SMTP = settings.SMTP | {"host": "127.0.0.1", "port": free_port()}
-    settings.MAILERS = {"default": {"OPTIONS": settings.SMTP}}
+    port = free_port()
+    settings.MAILERS = {"default": {"OPTIONS": {"host": "127.0.0.1", "port": port, "timeout": 10}}}
     settings.DEFAULT_FROM_EMAIL = "alerts@shop.example"
     add_pharmacist(email="selvi@shop.example", prefers_email=True)
     alert = report("complaint")
-    server = Controller(inbox := Inbox(), "127.0.0.1", settings.SMTP["port"], ready_timeout=60)
+    server = Controller(inbox := Inbox(), "127.0.0.1", port, ready_timeout=60)
     server.start()
     for _ in range(2):
         time_machine.shift(timedelta(minutes=1))
