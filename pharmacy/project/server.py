@@ -33,9 +33,9 @@ from calls.warming import keep_warm
 from calls.watch import keep_watch
 from pharmacy.processes import StopRequest
 from pharmacy.project.asgi import application
+from pharmacy.project.heap import share_one_heap, trim_after_calls
 from pharmacy.project.request_limit import limit_requests
 from pharmacy.project.resting import RestingServer
-from pharmacy.project.trimming import trim_after_calls
 
 logger = logging.getLogger(__name__)
 
@@ -141,6 +141,7 @@ class Site:
             supervisor.append(asyncio.get_event_loop().create_task(self._supervise(errand)))
             supervisor[0].add_done_callback(lambda _: server.stop())
 
+        share_one_heap()
         _pool_connections()
         self.listener.setblocking(False)
         server = RestingServer(
