@@ -16,10 +16,9 @@ from pharmacy.models import Callback, Customer, Order, OrderLine, Shop
 from pharmacy.models.orders import not_rehearsed
 from pharmacy.refills import ROUND_DAYS, Usual, next_refill
 from pharmacy.release_checks import with_wanted_lines
-from pharmacy.supplied import supplied_to
+from pharmacy.supplied import ON_THE_WAY, supplied_to
 
 JUST_SUPPLIED = timedelta(days=7)
-ON_THE_WAY = timedelta(days=14)
 PAUSE_IN_A_CHAT = timedelta(minutes=5)
 
 

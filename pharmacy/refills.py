@@ -21,6 +21,7 @@ from pharmacy.history import settled_lines
 from pharmacy.models import Customer, Medicine, Order, OrderLine, Sale, UsualMedicine
 from pharmacy.models.orders import amount_in_words
 from pharmacy.substances import controls, ingredients, is_antibiotic
+from pharmacy.supplied import HANDED_OVER, ON_THE_WAY, handed_over_at
 
 LOOK_BACK = timedelta(days=270)
 DUE_WITHIN_DAYS = 5
@@ -64,6 +65,7 @@ class _Kind(NamedTuple):
 
 
 Bought = dict[int, list[supply.Supply]]  # by medicine id
+_Line = tuple[int, int, int, supply.Supply]  # medicine id, and the first and last day it was open
 
 
 def usual_list(customer: Customer, *, today: date | None = None) -> list[Usual]:
@@ -115,13 +117,15 @@ def _usual_lists(
     start = datetime.combine(since, time.min, timezone.get_current_timezone())
     lines = settled_lines().filter(whose_lines, order__created_at__gte=start)
     kinds = _Kinds()
-    nothing: Iterable[tuple[int, Bought]] = ((pk, {}) for pk in sorted(entries))
-    sources = merge(_sold(sales), _ordered(lines), nothing, key=itemgetter(0))
+    nothing: Iterable[tuple[int, Bought | list[_Line]]] = ((pk, []) for pk in sorted(entries))
+    sources = merge(_sold(sales), _ordered(lines, today), nothing, key=itemgetter(0))
     for customer_id, parts in groupby(sources, itemgetter(0)):
-        bought, *others = (part for _, part in parts)
-        for more in others:
-            for medicine_id, rows in more.items():
-                bought[medicine_id] += rows
+        bought: Bought = defaultdict(list)
+        for _, part in parts:
+            if isinstance(part, list):
+                _add_lines(bought, part)
+            else:
+                bought = part
         yield customer_id, _usual(bought, entries.get(customer_id, {}), kinds, days), bought
 
 
@@ -137,18 +141,34 @@ def _sold(sales: QuerySet[Sale]) -> Iterator[tuple[int, Bought]]:
         yield customer_id, bought
 
 
-def _ordered(lines: QuerySet[OrderLine]) -> Iterator[tuple[int, Bought]]:
-    zone = timezone.get_current_timezone()
+def _ordered(lines: QuerySet[OrderLine], today: date) -> Iterator[tuple[int, list[_Line]]]:
+    zone, review = timezone.get_current_timezone(), Order.Status.REVIEW
+    lines = lines.exclude(order__status__in=HANDED_OVER, out_of_stock=True)  # unless billed
     rows: QuerySet[OrderLine, Any] = lines.order_by("order__customer").values_list(
-        "order__customer", "medicine", "order__created_at", "quantity", "unit", "order__status"
+        *("order__customer", "medicine", "quantity", "unit"),
+        *("order__status", "order__created_at", handed_over_at()),
     )
     for customer_id, theirs in groupby(rows.iterator(ROWS_A_FETCH), itemgetter(0)):
-        bought: Bought = defaultdict(list)
-        for _, medicine_id, at, quantity, unit, status in theirs:
-            day = at.astimezone(zone).toordinal()
-            source = supply.ASKED if status == Order.Status.REVIEW else supply.RELEASED
-            bought[medicine_id].append((day, quantity, unit or supply.PACK, source))
-        yield customer_id, bought
+        found = []
+        for _, medicine_id, quantity, unit, status, placed_at, handed_at in theirs:
+            placed = placed_at.astimezone(zone).toordinal()
+            day, until = placed, placed + ON_THE_WAY.days
+            if status == review and until <= today.toordinal():
+                continue  # never released, so they never had it
+            # A later date says only when staff tidied up.
+            if handed_at and (handed := handed_at.astimezone(zone).toordinal()) <= until:
+                day = until = max(placed, handed)
+            source = supply.ASKED if status == review else supply.RELEASED
+            found.append((medicine_id, placed, until, (day, quantity, unit or supply.PACK, source)))
+        yield customer_id, found
+
+
+def _add_lines(bought: Bought, lines: list[_Line]) -> None:
+    """A line takes the day of a bill made while it was open, so that the two count once."""
+    for medicine_id, placed, until, (day, quantity, unit, source) in lines:
+        rows = bought[medicine_id]
+        billed = (on for on, _, _, how in rows if how == supply.BILLED and placed <= on <= until)
+        rows.append((min(billed, default=day), quantity, unit, source))
 
 
 class _Kinds(dict[int, _Kind]):
@@ -189,8 +209,7 @@ def _inferred(rows: list[supply.Supply], kind: _Kind, days: range) -> Usual | No
     gap = supply.usual_gap(refills)
     if kind.antibiotic or not medicine.active or not gap or gap > LONGEST_GAP_DAYS:
         return None
-    daily = supply.daily_use(refills, pack)
-    runs_out = supply.run_out(refills, daily, pack)
+    daily, runs_out = supply.forecast(rows, refills, pack)
     if runs_out is None or runs_out not in days:
         return None
     day, quantity, unit = refills[0]
@@ -214,11 +233,13 @@ def _entered(entry: UsualMedicine, rows: list[supply.Supply], kind: _Kind) -> Us
     refills = supply.occasions(rows, pack)
     latest = supply.as_said(*refills[0][1:], pack) if refills else (None, entry.unit)
     quantity, unit = (entry.quantity, entry.unit) if entry.quantity else latest
-    daily = entry.daily_use or (supply.daily_use(refills, pack) if refills else None)
+    daily, runs_out = entry.daily_use, None
+    if refills:
+        daily, runs_out = supply.forecast(rows, refills, pack, daily)
     noted = entry.supplied_on.toordinal() if entry.supplied_on else 0
     if quantity and noted > (refills[0][0] if refills else 0):
         refills.insert(0, (noted, quantity, unit))
-    runs_out = supply.run_out(refills, daily, pack) if refills else None
+        runs_out = supply.run_out(refills, daily, pack)
     return Usual(
         medicine,
         quantity,

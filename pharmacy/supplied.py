@@ -15,6 +15,7 @@ from pharmacy.models import Customer, Medicine, Order, OrderLine, Sale, Unit
 from pharmacy.models.orders import amount_in_words
 
 HANDED_OVER = (Order.Status.DELIVERED, Order.Status.COLLECTED)
+ON_THE_WAY = timedelta(days=14)  # an order open for longer has been forgotten
 
 
 @dataclass(frozen=True)
@@ -60,12 +61,17 @@ def supplied_to(customer: Customer, *, days: int | None = None) -> list[Supplied
     return sorted(found, key=lambda each: (-each.day.toordinal(), each.medicine.name))
 
 
-def _handed_over(customer: Customer) -> Iterator[Supplied]:
+def handed_over_at() -> Subquery:
+    """For a query of order lines."""
     moves = Order.history.filter(id=OuterRef("order"), status__in=HANDED_OVER)
+    return Subquery(moves.order_by("history_date").values("history_date")[:1])
+
+
+def _handed_over(customer: Customer) -> Iterator[Supplied]:
     lines = (
         settled_lines()
         .filter(order__customer=customer, order__simulated=False, order__status__in=HANDED_OVER)
-        .annotate(at=Subquery(moves.order_by("history_date").values("history_date")[:1]))
+        .annotate(at=handed_over_at())
         .select_related("order", "medicine", "prescription")
     )
     for line in lines.order_by("pk"):

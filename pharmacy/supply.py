@@ -3,6 +3,9 @@
 Days are ordinals and rows are plain tuples, because a large shop has millions of them.
 """
 
+from itertools import pairwise
+from statistics import median
+
 from pharmacy.models import Unit
 
 Supply = tuple[int, float, str, int]  # day, quantity, unit, and how we know of it
@@ -12,10 +15,13 @@ Occasion = tuple[int, float, str]
 SAME_OCCASION_DAYS = 6
 OCCASIONS_WEIGHED = 4  # few, so that a changed dose soon shows
 LONGEST_SUPPLY_DAYS = 365
+MOST_LEFT_OVER_DAYS = 14  # as far ahead as a refill call can be set
 PACK, PIECE, DAY = Unit.PACK.value, Unit.PIECE.value, Unit.DAY.value
 
 
-def occasions(supplies: list[Supply], pack: int | None) -> list[Occasion]:
+def occasions(
+    supplies: list[Supply], pack: int | None, most: int = OCCASIONS_WEIGHED
+) -> list[Occasion]:
     """The latest refills, newest first.
 
     An order and the bill made for it are one refill, and so are a purchase and its top-up.
@@ -24,7 +30,7 @@ def occasions(supplies: list[Supply], pack: int | None) -> list[Occasion]:
     newest = best = 0
     for day, quantity, unit, source in sorted(supplies, reverse=True):
         if not found or newest - day > SAME_OCCASION_DAYS:
-            if len(found) == OCCASIONS_WEIGHED:
+            if len(found) == most:
                 break
             found.append((day, quantity, unit))
             newest, best = day, source
@@ -74,6 +80,49 @@ def run_out(refills: list[Occasion], daily: float | None, pack: int | None) -> i
     else:
         lasts = usual_gap(refills)
     return None if lasts is None else day + round(min(lasts, LONGEST_SUPPLY_DAYS))
+
+
+def forecast(
+    supplies: list[Supply], latest: list[Occasion], pack: int | None, daily: float | None = None
+) -> tuple[float | None, int | None]:
+    """Daily use, unless it is given, and the run-out day. `latest` is from `occasions`."""
+    ordered = {day for day, _, _, source in supplies if source != BILLED}
+    if ordered and len(latest) > 1:
+        latest = _as_opened(occasions(supplies, pack, len(supplies)), ordered, pack, daily)
+        daily = daily or _middle_use(latest, pack)
+    else:
+        daily = daily or daily_use(latest, pack)
+    return daily, run_out(latest, daily, pack)
+
+
+def _as_opened(
+    refills: list[Occasion], ordered: set[int], pack: int | None, daily: float | None
+) -> list[Occasion]:
+    """The latest refills, with each early order moved to the day that the one before ran out.
+
+    We ask for orders ahead of time. Read as faster use, each would bring the next call forward.
+    """
+    opened = refills[-1:]
+    for at in reversed(range(len(refills) - 1)):
+        day, quantity, unit = refills[at]
+        ends = run_out(opened, daily or _middle_use(opened, pack), pack) or 0
+        ends = max(ends, opened[0][0] + 1)
+        if day in ordered and ends - day <= MOST_LEFT_OVER_DAYS:
+            day = max(day, ends)
+        elif day <= opened[0][0] or ends - day > SAME_OCCASION_DAYS:
+            opened = refills[at + 1 :]  # they needed it this soon, so nothing was left over
+        opened = [(day, quantity, unit), *opened[: OCCASIONS_WEIGHED - 1]]
+    return opened
+
+
+def _middle_use(refills: list[Occasion], pack: int | None) -> float | None:
+    """Not the mean: orders that follow our dates would keep one late refill in it for good."""
+    rates = []
+    for (until, _, _), (day, quantity, unit) in pairwise(refills):
+        if not (count := pieces(quantity, unit, pack)):
+            return None
+        rates.append(count / (until - day))
+    return median(rates) if rates else None
 
 
 def as_said(quantity: float, unit: str, pack: int | None) -> tuple[float, str]:

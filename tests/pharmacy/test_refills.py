@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from pharmacy import supply
 from pharmacy.models import Customer, UsualMedicine
 from pharmacy.refills import due_refills, next_refill, usual_list
 from tests.factories import make_customer, make_line, make_medicine, make_order
@@ -20,9 +21,10 @@ def telma(db):
     return make_medicine("Telma 40", generic="Telmisartan")
 
 
-def order(customer, medicine, ago, status="delivered", simulated=False, **line):
+def order(customer, medicine, ago, status="delivered", simulated=False, took=0, **line):
     at = timezone.now() - timedelta(ago)
     made = make_order(customer, created_at=at, status=status, simulated=simulated)
+    made.history.update(history_date=at + timedelta(took))
     make_line(made, medicine=medicine, **line)
 
 
@@ -52,6 +54,56 @@ def test_an_order_and_its_bill_are_one_purchase(customer, telma):
     assert usual_list(customer)[0].amount == "2 packs"
 
 
+@pytest.mark.parametrize("billed", [[], [20], [12]], ids=str)
+def test_an_order_that_took_days_is_one_refill_from_its_bill_or_hand_over(customer, telma, billed):
+    sell(customer, telma, 110, 80, 50, *billed)
+    order(customer, telma, 20, took=8)
+    [usual] = usual_list(customer)
+    had = days_ago(billed[0] if billed else 12)
+    assert (usual.daily_use, usual.last_bought, usual.runs_out) == (1, had, had + timedelta(30))
+
+
+def test_an_order_that_was_closed_weeks_late_counts_from_its_own_day(customer, telma):
+    sell(customer, telma, 58)
+    order(customer, telma, 28, took=27)
+    assert usual_list(customer)[0].runs_out == days_ago(-2)
+
+
+def test_what_is_ordered_early_starts_when_the_last_supply_ends(customer, telma):
+    sell(customer, telma, 85, 55, 25, 0)
+    assert usual_list(customer)[0].runs_out == days_ago(-28)
+    order(customer, telma, 0)
+    [usual] = usual_list(customer)
+    assert (usual.daily_use, usual.last_bought, usual.runs_out) == (1, days_ago(0), days_ago(-35))
+
+
+def a_year_of_orders(wait):
+    """The days between orders of 30 tablets. `wait` gives each from the forecast's days."""
+    rows, gaps = [(day, 30, "piece", supply.BILLED) for day in (0, 30, 60, 90)], []
+    for month in range(12):
+        day = rows[-1][0]
+        _, runs_out = supply.forecast(rows, supply.occasions(rows, 15), 15)
+        gaps.append(wait(month, runs_out - day))
+        rows.append((day + gaps[-1], 30, "piece", supply.RELEASED))
+    return gaps, runs_out - day
+
+
+@pytest.mark.parametrize("ahead", [5, 14])
+def test_ringing_ahead_does_not_bring_each_call_further_forward(ahead):
+    gaps, _ = a_year_of_orders(lambda _, lasts: lasts - ahead)
+    assert gaps == [30 - ahead] + [30] * 11
+
+
+def test_one_late_refill_does_not_put_every_later_call_back():
+    gaps, _ = a_year_of_orders(lambda month, lasts: 55 if month == 2 else lasts - 5)
+    assert gaps[4:] == [30] * 8
+
+
+@pytest.mark.parametrize("every", [15, 22, 45])
+def test_orders_at_a_new_pace_change_the_forecast(every):
+    assert a_year_of_orders(lambda *_: every)[1] == every
+
+
 @pytest.mark.parametrize("ago", [(30,), (30, 28), (260, 20), (200, 170)], ids=str)
 def test_a_one_off_a_top_up_a_rare_need_and_a_lapsed_one_are_not_usual(customer, telma, ago):
     sell(customer, telma, *ago)
@@ -59,7 +111,14 @@ def test_a_one_off_a_top_up_a_rare_need_and_a_lapsed_one_are_not_usual(customer,
 
 
 @pytest.mark.parametrize(
-    "fields", [{"status": "cancelled"}, {"simulated": True}, {"state": "review"}]
+    "fields",
+    [
+        {"status": "cancelled"},
+        {"status": "review"},
+        {"simulated": True},
+        {"state": "review"},
+        {"out_of_stock": True},
+    ],
 )
 def test_orders_that_nobody_stands_by_do_not_count(customer, telma, fields):
     sell(customer, telma, 60)
