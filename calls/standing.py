@@ -9,26 +9,27 @@ from django.db import transaction
 from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from calls.costs.budget import cap_reached
 from calls.dialling.campaigns import start_campaign
 from calls.dialling.queue import lock_queue, withdraw
-from calls.dialling.rules import next_calling_time, refusal, start_of_day
+from calls.dialling.rules import just_bought, next_calling_time, refusal, start_of_day
 from calls.memory.brief import preferred_hours
 from calls.models import Call, Campaign, Dial, RefillDial, StandingCampaign
-from pharmacy.models import Customer, Order, Sale, Shop
-from pharmacy.models.orders import not_rehearsed
+from pharmacy.models import Customer, Shop
 from pharmacy.refills import Due, due_refills
 
 logger = logging.getLogger(__name__)
 
-JUST_BOUGHT = timedelta(days=7)
 LEFT_IN_PEACE = timedelta(days=14)  # after a refill call, or after "I need nothing"
 TOO_LATE_DAYS = 30  # by then it is a matter for a person, from the late list
+NEXT_MONTH = timedelta(days=28)  # after "nothing this month"
+STALE_AFTER = timedelta(days=4)  # enough for three tries around a closed day
 
 
 def is_wanted(now: datetime) -> bool:
     """Whether today's round is still to be queued, and calls may be made."""
     waiting = StandingCampaign.objects.filter(on=True).exclude(ran_on=timezone.localdate(now))
-    return waiting.exists() and next_calling_time(Shop.load(), now) <= now
+    return waiting.exists() and next_calling_time(Shop.load(), now) <= now and not cap_reached(now)
 
 
 def run_standing_campaign() -> None:
@@ -36,6 +37,7 @@ def run_standing_campaign() -> None:
     if not is_wanted(now):
         return
     today = timezone.localdate(now)
+    _withdraw_stale_calls(now)
     # Worked out before any lock is taken, as it takes seconds in a large shop.
     chosen = who_to_ring(now, StandingCampaign.load().days_ahead)[: Shop.load().calls_a_day]
     with transaction.atomic():
@@ -51,30 +53,35 @@ def who_to_ring(now: datetime, days_ahead: int) -> list[Due]:
     declined = Call.objects.filter(
         Q(customer__is_sample=True) | ~Q(carrier="simulated"),
         outcome=Call.Outcome.NOTHING_NEEDED,
-        started_at__gt=now - LEFT_IN_PEACE,
     )
     rung = RefillDial.objects.filter(dial__status=Dial.Status.DIALLED)
     people = (
         Customer.objects.named()
         .with_do_not_call()
-        .filter(~_just_bought("pk", now), consent=True)
-        .exclude(pk__in=declined.values("customer"))
+        .filter(~just_bought("pk", now), consent=True)
+        .exclude(pk__in=declined.filter(started_at__gt=now - LEFT_IN_PEACE).values("customer"))
         .exclude(pk__in=Dial.objects.waiting().values("customer"))
         .exclude(pk__in=rung.filter(dial__due_at__gt=now - LEFT_IN_PEACE).values("dial__customer"))
         .only("consent", "wrong_number", "is_sample")
     )
     may_ring = {customer.pk for customer in people.iterator(5000) if not refusal(customer)}
     rung_about = dict(rung.values_list("dial__customer").annotate(Max("runs_out")))
+    too_late = today - timedelta(TOO_LATE_DAYS)
+    after = {pk: max(day, too_late) for pk, day in rung_about.items()}
+    month_ago = now - NEXT_MONTH
+    put_off = declined.filter(started_at__range=(month_ago - LEFT_IN_PEACE, month_ago)).exclude(
+        customer__in=rung.filter(dial__due_at__gt=month_ago).values("dial__customer")
+    )
+    after |= dict.fromkeys(put_off.values_list("customer", flat=True), too_late - LEFT_IN_PEACE)
     ringable = (
-        _for_the_agent(due, today, rung_about.get(due.customer_id, date.min))
+        _for_the_agent(due, after.get(due.customer_id, too_late))
         for due in due_refills(today=today, within=days_ahead)
         if due.customer_id in may_ring
     )
     return sorted((due for due in ringable if due), key=lambda due: due.runs_out)
 
 
-def _for_the_agent(due: Due, today: date, rung_about: date) -> Due | None:
-    after = max(rung_about, today - timedelta(TOO_LATE_DAYS))
+def _for_the_agent(due: Due, after: date) -> Due | None:
     medicines = [
         each
         for each in due.medicines
@@ -82,17 +89,6 @@ def _for_the_agent(due: Due, today: date, rung_about: date) -> Due | None:
     ]
     first = medicines[0].runs_out if medicines else None
     return due._replace(runs_out=first, medicines=medicines) if first else None
-
-
-def _just_bought(customer: str, now: datetime) -> Q:
-    since = now - JUST_BOUGHT
-    sales = Sale.objects.filter(customer=OuterRef(customer), date__gt=timezone.localdate(since))
-    orders = Order.objects.filter(
-        not_rehearsed(),
-        customer=OuterRef(customer),
-        created_at__gt=since,
-    ).exclude(status=Order.Status.CANCELLED)
-    return Q(Exists(sales)) | Q(Exists(orders))
 
 
 def _queue(chosen: Sequence[Due], now: datetime) -> None:
@@ -134,11 +130,27 @@ def _waiting_refill_dials() -> QuerySet[Dial]:
     return Dial.objects.waiting().filter(Exists(marked), urgent=False, callback=None)
 
 
-def skip_those_who_just_bought() -> None:
-    """Asked again before each batch of dials: a sale may be imported while a call waits."""
+def _withdraw_stale_calls(now: datetime) -> None:
+    """After an outage or a pause. Whoever is still due is chosen afresh by the next round."""
+    old = Campaign.objects.filter(starts_at__lt=now - STALE_AFTER)
+    stale = _waiting_refill_dials().filter(campaign__in=old)
+    if stale.exists():
+        with transaction.atomic():
+            lock_queue()
+            dials = Dial.objects.filter(pk__in=list(stale.values_list("pk", flat=True)))
+            theirs = dials.filter(
+                customer=OuterRef("dial__customer"), campaign=OuterRef("dial__campaign")
+            )
+            RefillDial.objects.filter(Exists(theirs)).delete()  # nobody was reached about these
+            withdraw(dials, "It waited too long")
+
+
+def recheck_refill_calls() -> None:
+    """Before each batch of dials: a sale may be imported, or days pass, while a call waits."""
     if StandingCampaign.objects.filter(on=True).exists():
         now = timezone.now()
-        served = _waiting_refill_dials().filter(_just_bought("customer", now), due_at__lte=now)
+        _withdraw_stale_calls(now)
+        served = _waiting_refill_dials().filter(just_bought("customer", now), due_at__lte=now)
         if served.exists():
             served.update(status=Dial.Status.SKIPPED, note="They have just bought")
 

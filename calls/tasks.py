@@ -14,7 +14,7 @@ from calls.dialling.placing import place_calls
 from calls.finalising import finalise
 from calls.lifecycle import check_in, sweep
 from calls.models import Call
-from calls.standing import skip_those_who_just_bought
+from calls.standing import recheck_refill_calls
 from calls.typed import close_idle
 from pharmacy.imports.uploads import remove_stale_uploads
 
@@ -24,7 +24,7 @@ BATCHES_A_TICK = 20
 
 
 def run_dial_queue() -> None:
-    _whatever_fails(skip_those_who_just_bought)
+    _whatever_fails(recheck_refill_calls)
     for _ in range(BATCHES_A_TICK):
         if halted() or not (calls := claim_dials()):
             return

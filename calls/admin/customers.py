@@ -21,7 +21,7 @@ from calls.admin.links import LinkActions, link_buttons
 from calls.admin.memory import regular_context
 from calls.admin.messages import customer_buttons as message_buttons
 from calls.admin.privacy import PrivacyActions
-from calls.dialling.campaigns import plan_campaign, start_campaign
+from calls.dialling.campaigns import JUST_SERVED, plan_campaign, start_campaign
 from calls.dialling.queue import block_number, lock_queue, queue_call, queue_callback
 from calls.dialling.rules import why_not_now
 from calls.models import Call, Campaign, Message
@@ -46,6 +46,9 @@ class CampaignForm(forms.Form):
         required=False,
     )
     attempts = Campaign._meta.get_field("attempts").formfield()
+    ring_served = forms.BooleanField(
+        label="Also ring those who bought or ordered in the last seven days", required=False
+    )
 
     def clean_starts_at(self) -> datetime | None:
         start = self.cleaned_data["starts_at"]
@@ -113,18 +116,25 @@ class CustomerAdmin(shop.CustomerAdmin, PrivacyActions, LinkActions, SummaryPage
     def campaign(self, request: HttpRequest, customers: QuerySet[Customer]) -> HttpResponse:
         form = CampaignForm(confirmation_data(request))
         if form.is_valid():
+            choices = dict(form.cleaned_data)
+            choices["skip_served"] = not choices.pop("ring_served")
             try:
-                campaign, plan = start_campaign(customers=customers, **form.cleaned_data)
+                campaign, plan = start_campaign(customers=customers, **choices)
             except ValidationError as refusal:
                 form.add_error(None, refusal)
             else:
                 self.log_addition(request, campaign, "Started.")
                 return redirect(page_url(campaign))
-        plan = plan_campaign(customers=customers)
+        plan = plan_campaign(customers=customers, skip_served=True)
         skipped = defaultdict(list)
         for customer, why in plan.skipped:
             skipped[why].append(customer)
         count = len(plan.ring)
+        submit = count and f"Ring {count:,} customer{pluralize(count)}"
+        if JUST_SERVED in skipped:
+            submit = "Start campaign"  # how many depends on the tick
+        else:
+            del form.fields["ring_served"]
         return confirm_action(
             request,
             "Start campaign",
@@ -135,7 +145,7 @@ class CustomerAdmin(shop.CustomerAdmin, PrivacyActions, LinkActions, SummaryPage
                 (why, len(people), people[: shop.NAMES_SHOWN]) for why, people in skipped.items()
             ],
             delays=why_not_now(timezone.now(), any_hour=all(c.is_sample for c in plan.ring)),
-            submit=count and f"Ring {count:,} customer{pluralize(count)}",
+            submit=submit,
         )
 
 

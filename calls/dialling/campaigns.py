@@ -11,12 +11,13 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from calls.dialling.queue import cancel_dials, lock_queue
-from calls.dialling.rules import refusal
+from calls.dialling.rules import just_bought, refusal
 from calls.models import Call, Campaign, Dial
 from calls.models.queue import ATTEMPTS
 from pharmacy.models import Customer
 
 UNANSWERED = (Call.Outcome.BUSY, Call.Outcome.NO_ANSWER, Call.Outcome.MACHINE)
+JUST_SERVED = "Bought or ordered in the last seven days"
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Plan:
     skipped: list[tuple[Customer, str]]
 
 
-def plan_campaign(*, customers: QuerySet[Customer]) -> Plan:
+def plan_campaign(*, customers: QuerySet[Customer], skip_served: bool = False) -> Plan:
     """Who would be rung, and who would be skipped and why."""
     chosen = Customer.objects.filter(pk__in=customers.order_by().values("pk"))
     rows: QuerySet[Any] = (
@@ -37,12 +38,16 @@ def plan_campaign(*, customers: QuerySet[Customer]) -> Plan:
         .only("name", "phone", "consent", "wrong_number", "is_sample")
         .order_by("pk")
     )
+    served = chosen.filter(just_bought("pk", timezone.now())).values_list("pk", flat=True)
+    left_out = set(served) if skip_served else set()
     plan = Plan([], [])
     for customer in rows:
         if why := refusal(customer):
             plan.skipped.append((customer, why))
         elif customer.waits or customer.talks:
             plan.skipped.append((customer, "Already has a call waiting or under way"))
+        elif customer.pk in left_out:
+            plan.skipped.append((customer, JUST_SERVED))
         else:
             plan.ring.append(customer)
     return plan
@@ -56,10 +61,11 @@ def start_campaign(
     mode: str = "",
     starts_at: datetime | None = None,
     attempts: int = ATTEMPTS,
+    skip_served: bool = False,
 ) -> tuple[Campaign, Plan]:
     """Queue a round of calls. Refused when it would ring nobody."""
     lock_queue()
-    plan = plan_campaign(customers=customers)
+    plan = plan_campaign(customers=customers, skip_served=skip_served)
     if not plan.ring:
         causes = "; ".join(sorted({why.lower() for _, why in plan.skipped})) or "none was chosen"
         raise ValidationError(f"No customer can be rung: {causes}.")

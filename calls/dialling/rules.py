@@ -2,12 +2,16 @@
 
 from datetime import datetime, time, timedelta
 
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from calls.models import Dialler
 from calls.vendors import carrier_is_real, carrier_problems, vendor_settings
-from pharmacy.models import Customer, Shop
+from pharmacy.models import Customer, Order, Sale, Shop
+from pharmacy.models.orders import not_rehearsed
 from pharmacy.models.shop import EARLIEST_CALL, LATEST_CALL
+
+JUST_BOUGHT = timedelta(days=7)
 
 
 def refusal(customer: Customer) -> str:
@@ -21,6 +25,18 @@ def refusal(customer: Customer) -> str:
     if customer.is_sample and carrier_is_real():
         return "Sample customers are never rung by a real carrier"
     return ""
+
+
+def just_bought(customer: str, now: datetime) -> Q:
+    """`customer` is the outer query's field that holds the customer."""
+    since = now - JUST_BOUGHT
+    sales = Sale.objects.filter(customer=OuterRef(customer), date__gt=timezone.localdate(since))
+    orders = Order.objects.filter(
+        not_rehearsed(),
+        customer=OuterRef(customer),
+        created_at__gt=since,
+    ).exclude(status=Order.Status.CANCELLED)
+    return Q(Exists(sales)) | Q(Exists(orders))
 
 
 def set_up_problems(shop: Shop) -> list[str]:

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from calls import standing, tasks
-from calls.models import Call, Campaign, Dial, Memory, StandingCampaign
+from calls.models import Budget, Call, Campaign, Dial, Memory, StandingCampaign
 from pharmacy.models import BlockedNumber, Shop
 from tests.factories import make_customer, make_medicine, make_order
 from tests.fakes.regulars import sell
@@ -79,6 +79,47 @@ def test_a_counter_sale_after_queueing_stops_the_call(on, exchange):
     tasks.run_dial_queue()
     assert exchange.dialled == [other.phone]
     assert bought.dials.get().note == "They have just bought"
+
+
+@pytest.mark.parametrize("status", Dial.WAITING)
+def test_calls_left_waiting_for_weeks_are_chosen_afresh(on, monday, time_machine, status):
+    bought, still_due = due_customer(), due_customer()
+    rung()
+    Dial.objects.update(status=status)
+    time_machine.move_to(monday + timedelta(21))
+    sell(bought, bought.sales.first().medicine, 10)
+    assert rung() == [still_due]
+    assert Dial.objects.waiting().get().campaign.name == "Refills due, 25 January 2027"
+
+
+def test_a_retry_that_outlasted_an_outage_waits_for_a_new_round(on, monday, time_machine, exchange):
+    customer = due_customer()
+    rung()
+    Dial.objects.update(status=Dial.Status.DIALLED)
+    Dial.objects.create(customer=customer, campaign=Campaign.objects.get(), attempt=2)
+    time_machine.move_to(monday + timedelta(21))
+    tasks.run_dial_queue()
+    assert exchange.dialled == []
+    assert rung() == [customer]
+
+
+def test_no_round_is_queued_while_the_cost_cap_is_reached(on):
+    customer = due_customer()
+    Budget.objects.create(pk=1, monthly_cap=0)
+    assert rung() == []
+    Budget.objects.update(monthly_cap=100)
+    assert rung() == [customer]
+
+
+def test_nothing_this_month_is_asked_once_more_the_next(on, monday, time_machine):
+    customer, days_rung = due_customer(), []
+    for day in (0, 15, 27, 29, 30, 44, 58):
+        time_machine.move_to(monday + timedelta(day))
+        if rung():
+            days_rung.append(day)
+            Dial.objects.waiting().update(status=Dial.Status.DIALLED)
+            Call.objects.create(customer=customer, outcome="nothing_needed", finalised=True)
+    assert days_rung == [0, 29]
 
 
 @pytest.mark.parametrize(("hour", "due"), [("17", "Mon 17:00"), ("10", "Tue 10:00")])

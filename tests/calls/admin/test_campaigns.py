@@ -1,8 +1,10 @@
+import pytest
+
 from calls.dialling.campaigns import start_campaign
 from calls.models import Call, Campaign, Dial, Dialler, Turn
 from pharmacy.models import BlockedNumber, Customer
 from pharmacy.roles import Role
-from tests.factories import make_customer
+from tests.factories import make_customer, make_order
 from tests.staff import Desk
 
 
@@ -27,6 +29,15 @@ def test_a_campaign_takes_the_filtered_list_and_may_start_later(desk, monday):
     page = desk.act("pharmacy_customer", "campaign", **form, starts_at="2027-01-05T11:00")
     assert "Scheduled" in page.text
     assert (Dial.objects.get().customer, Dial.objects.get().due_at.day) == (wanted, 5)
+
+
+@pytest.mark.parametrize(("tick", "rung"), [({}, 1), ({"ring_served": "on"}, 2)])
+def test_those_just_served_are_left_out_unless_staff_say(desk, monday, tick, rung):
+    make_customer()
+    make_order(make_customer())
+    assert "1 skipped.</b> Bought or ordered" in desk.act("pharmacy_customer", "campaign").text
+    desk.act("pharmacy_customer", "campaign", confirmed=1, attempts=1, **tick)
+    assert Dial.objects.count() == rung
 
 
 def test_counter_staff_cannot_start_one_by_posting(desk):
