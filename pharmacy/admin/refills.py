@@ -4,19 +4,18 @@ from datetime import date
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import messages
 from django.core.cache import cache
 from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
 from django.utils import timezone
 
 from pharmacy.admin.base import CustomerRowsAdmin, Tab
-from pharmacy.admin.pages import Button, page, permitted, render_page
+from pharmacy.admin.pages import page, render_page
 from pharmacy.history import purchases
-from pharmacy.models import Customer, OrderLine, Sale, UsualMedicine
+from pharmacy.models import Customer, Order, OrderLine, Sale, UsualMedicine
 from pharmacy.refills import due_refills
 from pharmacy.templatetags.shop import page_url
 
@@ -59,8 +58,9 @@ class CustomerNoteAdmin(CustomerRowsAdmin):
         return redirect(page_url(obj.customer))
 
 
-@admin.register(UsualMedicine)
 class UsualMedicineAdmin(CustomerNoteAdmin):
+    """Registered by the calls app, which adds the state of refill calls."""
+
     form = UsualMedicineForm
     fields = ["customer", "medicine", "quantity", "unit", "daily_use", "supplied_on", "stopped"]
     autocomplete_fields = ["customer", "medicine"]
@@ -76,23 +76,36 @@ class UsualMedicineAdmin(CustomerNoteAdmin):
             "late": [pk for pk, day in reversed(running_out) if day < today],
             "due": [pk for pk, day in running_out if day >= today],
         }
-        current = next((tab for tab in TABS if tab.slug == request.GET.get("view")), TABS[0])
+        first = next((tab for tab in TABS if ids[tab.slug]), TABS[0])
+        current = next((tab for tab in TABS if tab.slug == request.GET.get("view")), first)
         shown = Paginator(ids[current.slug], self.list_per_page).get_page(request.GET.get("p"))
         people = Customer.objects.filter(pk__in=list(shown))
         customers = people.with_do_not_call().in_bulk()
         dues = {due.customer_id: due for due in due_refills(customers=people)}
-        url = reverse("admin:calls_standingcampaign_changelist")
-        calling = Button("Refill calls", "settings_phone", url, "calls.change_standingcampaign")
+        orders = Order.objects.filter(customer__in=people, status__in=Order.OPEN).order_by("pk")
+        latest = {order.customer_id: order for order in orders.defer("notes")}
+        calling, contact = self.calling(request, list(dues))
         return render_page(
             request,
             "refills",
             "Refills",
             tabs=[(tab, len(ids[tab.slug])) for tab in TABS],
             current_tab=current,
-            buttons=permitted(request, [calling]),
             page=shown,
-            rows=[(customers[pk], dues[pk]) for pk in shown if pk in dues],
+            rows=[
+                (customers[pk], dues[pk], latest.get(pk), contact.get(pk))
+                for pk in shown
+                if pk in dues
+            ],
+            anyone_due=bool(running_out),
+            **calling,
         )
+
+    def calling(
+        self, request: HttpRequest, customer_ids: list[int]
+    ) -> tuple[dict[str, Any], dict[int, Any]]:
+        """More context for the page, and each customer's waiting or latest call."""
+        raise NotImplementedError
 
 
 def _running_out(today: date) -> list[tuple[int, date]]:

@@ -3,7 +3,7 @@ import pytest
 from calls.models import Memory, StandingCampaign
 from pharmacy.admin import refills
 from pharmacy.refills import usual_list
-from tests.factories import make_customer, make_medicine
+from tests.factories import make_customer, make_medicine, make_order
 from tests.fakes.regulars import sell
 
 
@@ -28,6 +28,24 @@ def test_late_refills_are_listed_until_they_buy(desk, late, monkeypatch, large_s
     assert (listed(desk, "late"), listed(desk, "due")) == ([late], [soon])
     sell(late, late.sales.first().medicine, 0)
     assert listed(desk, "late") == []
+
+
+def test_refills_say_what_has_been_done_for_each_customer(desk, late):
+    def shown():
+        return desk.open("pharmacy_usualmedicine_refills").text
+
+    assert "Refill calls are off" in shown()
+    order = make_order(late)
+    late.calls.create(outcome="no_answer", finalised=True)
+    assert "4 Jan: No answer" in shown()
+    assert f"{order}</a> of 4 Jan is not handed over" in shown()
+    late.dials.create()
+    assert "To be rung" in shown()
+
+
+def test_refills_open_on_those_due_soon_when_nobody_is_late(desk, monday):
+    sell(make_customer(), make_medicine(), 58, 28)
+    assert desk.open("pharmacy_usualmedicine_refills").context["current_tab"].slug == "due"
 
 
 def test_staff_enter_daily_use_and_see_it_on_the_customers_page(desk, late):
