@@ -13,7 +13,7 @@ from calls.dialling.rules import next_calling_time
 from calls.memory.noting import note_when_committed
 from calls.models import Call, Campaign, Dial, Turn
 from calls.models.queue import ATTEMPTS
-from calls.recording import save_order
+from calls.recording import save_order, transcript
 from pharmacy.models import Callback, Customer, Order, Shop
 
 # Not a divisor of the calling day, so that each try falls at another hour.
@@ -62,17 +62,6 @@ def finalise(*, call_id: int, now: datetime) -> None:
         Customer.objects.filter(pk=call.customer_id).update(status=status)
     _follow_up(call, now)
     note_when_committed(call=call, turns=turns)
-
-
-def transcript(turns: list[Turn]) -> str:
-    """What was really heard and played, with a mark where the agent was cut short."""
-    lines = []
-    for turn in turns:
-        if turn.heard:
-            lines.append(f"Customer: {turn.heard}")
-        if turn.played:
-            lines.append(f"Agent: {turn.played}{' [cut off]' if turn.cut else ''}")
-    return "\n".join(lines)
 
 
 def _outcome(call: Call, turns: list[Turn], *, cut_off: bool) -> str:

@@ -1,6 +1,6 @@
 """Storing what a conversation reports: its turns, and the facts that they carry."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
 from django.db import transaction
@@ -20,8 +20,23 @@ def record(*, call_id: int, entry: Entry) -> None:
         Turn.objects.filter(call_id=call_id, number=entry.number).update(
             played=entry.played, cut=entry.cut, timings_ms=dict(entry.timings_ms)
         )
-    elif not _record_turn(call_id, entry):
+    saved = isinstance(entry, TurnPlayed) or _record_turn(call_id, entry)
+    # A chat goes on after its call has closed, and danger is heard at any time.
+    if (closed := Call.objects.filter(pk=call_id, finalised=True)).exists():
+        closed.update(transcript=transcript(Turn.objects.filter(call_id=call_id)))
+    if not saved:
         raise RuntimeError("The call was closed as idle, and its order is with staff")
+
+
+def transcript(turns: Iterable[Turn]) -> str:
+    """What was really heard and played, with a mark where the agent was cut short."""
+    lines = []
+    for turn in turns:
+        if turn.heard:
+            lines.append(f"Customer: {turn.heard}")
+        if turn.played:
+            lines.append(f"Agent: {turn.played}{' [cut off]' if turn.cut else ''}")
+    return "\n".join(lines)
 
 
 @transaction.atomic
@@ -34,6 +49,7 @@ def _record_turn(call_id: int, entry: TurnTaken) -> bool:
         call_id=call_id,
         number=entry.number,
         heard=entry.heard,
+        caller=turn.caller,
         result=turn_object(turn),
         lines=[asdict(line) for line in turn.lines],
         outcome=turn.outcome,

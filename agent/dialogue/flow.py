@@ -13,7 +13,7 @@ from agent.dialogue.events import Event, Heard, NotStored, Pressed, Signal
 from agent.dialogue.questions import speaker
 from agent.dialogue.review import order_lines, proposed_lines
 from agent.dialogue.state import AWAITING, Move, Question, Scene, State
-from agent.dialogue.turn import CustomerStatus, Outcome, SpeakLanguage, Turn
+from agent.dialogue.turn import Caller, CustomerStatus, Outcome, SpeakLanguage, SpeakSlower, Turn
 from agent.understanding.meaning import Awaiting, Context, Intent, Meaning
 
 MOST_TURNS = 80
@@ -27,8 +27,9 @@ def step(state: State, event: Event, scene: Scene) -> tuple[State, Turn] | None:
     if move is None:
         return None
     scene = scene.seen_from(move.state)
-    if (language := _own_choice(move.state, scene)) != _own_choice(state, scene) and language:
-        move = move.after(facts=(SpeakLanguage(language),))
+    known = _own_choices(state, scene)
+    if new := tuple(each for each in _own_choices(move.state, scene) if each not in known):
+        move = move.after(facts=new)
     if move.state.question and state.turn_number >= MOST_TURNS:
         last = endings.leave_to_staff(move.state, "The call ran too long", scene, "cannot_go_on")
         move = last.after(facts=move.facts)
@@ -52,6 +53,7 @@ def step(state: State, event: Event, scene: Scene) -> tuple[State, Turn] | None:
         holding=move.holding,
         transfer=move.transfer,
         proposed=proposed_lines(state, scene),
+        caller=_caller(state, scene),
     )
 
 
@@ -125,10 +127,20 @@ def _signal(state: State, signal: Signal, scene: Scene) -> Move | None:
             return None
 
 
-def _own_choice(state: State, scene: Scene) -> str:
-    """The language to remember: not one that somebody else on their phone asked for."""
-    someone_else = state.proxy or (state.stranger and scene.customer.name)
-    return state.language if state.identified and not someone_else else ""
+def _caller(state: State, scene: Scene) -> Caller:
+    if not state.identified:
+        return Caller.UNKNOWN
+    if state.proxy:
+        return Caller.PROXY
+    return Caller.STRANGER if state.stranger and scene.customer.name else Caller.CUSTOMER
+
+
+def _own_choices(state: State, scene: Scene) -> list[SpeakLanguage | SpeakSlower]:
+    """The language and pace to remember: not what somebody else on their phone asked for."""
+    if _caller(state, scene) is not Caller.CUSTOMER:
+        return []
+    language = [SpeakLanguage(state.language)] if state.language else []
+    return [*language, SpeakSlower()] if state.slow else [*language]
 
 
 def _customer_status(state: State) -> CustomerStatus:

@@ -11,7 +11,7 @@ from agent.dialogue.identity import IDENTITY_QUESTIONS
 from agent.dialogue.questions import ask, ask_again, speaker
 from agent.dialogue.repair import MOST_FAILURES, failed, give_up, not_following
 from agent.dialogue.state import Move, Question, Scene, State
-from agent.dialogue.turn import Action, RaiseAlert, SpeakSlower
+from agent.dialogue.turn import Action, RaiseAlert
 from agent.memory.notes import title_asked_for
 from agent.scene import INDIA
 from agent.understanding.meaning import Cue, Intent, Meaning
@@ -59,7 +59,7 @@ def hear(state: State, heard: Heard, scene: Scene) -> Move | None:
     if Cue.SLOWER not in meaning.cues:
         return respond(state, heard, scene)
     move = respond(replace(state, slow=True), heard, scene)
-    return move.after(speaker(scene)("slower"), facts=(SpeakSlower(),))
+    return move.after(speaker(scene)("slower"))
 
 
 def _after_the_end(state: State, heard: Heard, scene: Scene) -> Move | None:

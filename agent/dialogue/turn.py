@@ -42,6 +42,15 @@ class Outcome(StrEnum):
     FAILED = "failed"
 
 
+class Caller(StrEnum):
+    """Who is speaking, by their own word."""
+
+    UNKNOWN = "unknown"
+    CUSTOMER = "customer"
+    PROXY = "proxy"  # answers for the customer
+    STRANGER = "stranger"  # on a named customer's phone
+
+
 @dataclass(frozen=True, slots=True)
 class Phrase:
     """The unit of synthesis, caching and playback: a sentence, a medicine's name or an amount."""
@@ -162,6 +171,7 @@ class Turn:
     holding: bool = False  # the customer asked us to wait, so silence is expected
     transfer: bool = False  # put the caller through to the counter once this has played
     proposed: tuple[Line, ...] = ()  # the usual list, while it is only our suggestion
+    caller: Caller = Caller.UNKNOWN
 
     @property
     def text(self) -> str:

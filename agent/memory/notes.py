@@ -9,9 +9,8 @@ from agent.language.grammar import Tagged, grammar_of
 from agent.language.times import read_time
 from agent.language.words import load_data, split_words
 from agent.scene import INDIA, Customer
-from agent.understanding.catalogue import Catalogue
-from agent.understanding.meaning import Awaiting, Context, Cue, Intent
-from agent.understanding.rules import MOST_CHARACTERS, understand
+from agent.understanding.meaning import Awaiting
+from agent.understanding.rules import MOST_CHARACTERS
 
 SLOW = "slow"
 
@@ -112,17 +111,6 @@ def _in_turn(turn: Said, customer: Customer) -> Iterator[Note]:
     if turn.awaiting is Awaiting.IDENTITY and (said["RELATIVE"] or said["IT_IS_ME"]):
         relative = _relative(said, turn, language) if said["RELATIVE"] else ""
         yield Note(Habit.ANSWERED_BY, relative, turn.number)
-
-
-def someone_else_spoke(turns: Sequence[Said], customer: Customer) -> bool:
-    """Whether an answer about who is speaking said that it is not the customer."""
-    meanings = (
-        understand(turn.text, Catalogue(()), Context(turn.at, turn.awaiting, customer))
-        for turn in turns
-        if turn.awaiting is Awaiting.IDENTITY
-    )
-    others = {Cue.SPEAKS_FOR_CUSTOMER, Cue.CUSTOMER_AWAY}
-    return any(each.intent is Intent.NO or each.cues & others for each in meanings)
 
 
 def says_stopped(text: str, customer: Customer) -> bool:

@@ -8,9 +8,8 @@ from django.conf import settings
 from django.db import transaction
 
 from agent import scene
-from agent.dialogue.review import STRANGER
 from agent.memory.model import by_model, worth_asking
-from agent.memory.notes import Habit, Note, Said, by_rules, says_stopped, someone_else_spoke
+from agent.memory.notes import Habit, Note, Said, by_rules, says_stopped
 from agent.understanding.meaning import Awaiting
 from agent.vendors.connections import close_connections
 from agent.vendors.meter import charging
@@ -33,17 +32,16 @@ def note_when_committed(*, call: Call, turns: Sequence[Turn]) -> None:
 
     The call stays unread until that is done, so the worker makes up for a crash.
     """
-    customer = call.customer
-    rehearsal = call.simulated and not customer.is_sample
-    if len(turns) < 2 or rehearsal or not customer.name or call.outcome in NOT_THE_CUSTOMER:
+    if not _tells_of_the_customer(call, turns):
         return
-    if any(STRANGER in line["reason"] for line in turns[-1].lines):
-        return
-    unread = UnreadCall.objects.create(call=call)
+    unread = UnreadCall.objects.filter(pk=UnreadCall.objects.create(call=call).pk)
 
     def note() -> None:
-        if not _note_by_rules(call, turns):
-            UnreadCall.objects.filter(pk=unread.pk).delete()
+        _note_by_rules(call, turns)
+        if _for_the_model(call, turns):
+            unread.update(read_by_rules=True)
+        else:
+            unread.delete()
 
     transaction.on_commit(note, robust=True)
 
@@ -52,23 +50,42 @@ def read_unread_calls() -> None:
     """The slow part, which may ask the model. A call is read at most once."""
     waiting = UnreadCall.objects.select_related("call__customer").order_by("-pk")
     for unread in waiting[:READ_AT_ONCE]:
-        if UnreadCall.objects.filter(pk=unread.pk).delete()[0]:
-            turns = list(unread.call.turns.all())
-            if turns and (asked := _note_by_rules(unread.call, turns)):
-                _note_by_model(unread.call, turns, asked)
+        call = unread.call
+        if UnreadCall.objects.filter(pk=unread.pk).delete()[0] and (turns := [*call.turns.all()]):
+            if not unread.read_by_rules:  # again would bring back what staff have since forgotten
+                _note_by_rules(call, turns)
+            if asked := _for_the_model(call, turns):
+                _note_by_model(call, turns, asked)
 
 
-def _note_by_rules(call: Call, turns: Sequence[Turn]) -> list[Said]:
-    """Returns the turns in which the model might find more. Doing it twice changes nothing."""
-    said, speaker = _said(turns), scene.Customer(call.customer.name)
-    notes = by_rules(said, speaker)
-    _keep_habits(call, turns, notes, Source.RULES)
+def _tells_of_the_customer(call: Call, turns: Sequence[Turn]) -> bool:
+    rehearsal = call.simulated and not call.customer.is_sample
+    if len(turns) < 2 or rehearsal or not call.customer.name:
+        return False
+    return call.outcome not in NOT_THE_CUSTOMER and turns[-1].caller != Turn.Caller.STRANGER
+
+
+def _note_by_rules(call: Call, turns: Sequence[Turn]) -> None:
+    speaker = scene.Customer(call.customer.name)
+    _keep_habits(call, turns, by_rules(_said(turns), speaker), Source.RULES)
     for memory in (*_owed(turns), *_promised(call, turns), *_changed(call, turns, speaker)):
         memory.customer, memory.source = call.customer, Source.RULES
         keep(memory=memory)
+
+
+def _for_the_model(call: Call, turns: Sequence[Turn]) -> list[Said]:
+    """The turns in which it might find more than the rules did."""
     if call.simulated or not settings.MODELS:
         return []
-    return worth_asking(said, speaker, {note.habit for note in notes})
+    said, speaker = _said(turns), scene.Customer(call.customer.name)
+    known = {note.habit for note in by_rules(said, speaker)}
+    return worth_asking(said, speaker, known | _beyond_the_caller(turns))
+
+
+def _beyond_the_caller(turns: Sequence[Turn]) -> set[Habit]:
+    """Anyone else's hour, title and pace are their own, and not the customer's."""
+    own = turns[-1].caller == Turn.Caller.CUSTOMER
+    return set() if own else set(Habit) - {Habit.ANSWERED_BY}
 
 
 def _note_by_model(call: Call, turns: Sequence[Turn], asked: Sequence[Said]) -> None:
@@ -104,22 +121,34 @@ def _said(turns: Sequence[Turn]) -> list[Said]:
 
 
 def _keep_habits(call: Call, turns: Sequence[Turn], notes: list[Note], source: str) -> None:
-    numbered, speaker = {turn.number: turn for turn in turns}, scene.Customer(call.customer.name)
+    numbered = {turn.number: turn for turn in turns}
     for note in notes:
         if (
             note.habit is Habit.HOUR
             and not EARLIEST_CALL.hour <= int(note.value) < LATEST_CALL.hour
         ):
             continue
-        if note.habit is Habit.ADDRESS and someone_else_spoke(_said(turns), speaker):
-            continue
         turn = numbered[note.turn]
+        if note.habit in _beyond_the_caller(turns) or _cleared_since(call, turn, note.habit):
+            continue
         if not note.value:
             call.customer.memories.filter(kind=note.habit).exclude(outranking(turn)).delete()
             continue
         memory = Memory(customer=call.customer, kind=note.habit, value=note.value, source=source)
         memory.turn = turn
         keep(memory=memory)
+
+
+def _cleared_since(call: Call, turn: Turn, habit: Habit) -> bool:
+    """A later call that cleared it left no memory to outrank this turn."""
+    speaker = scene.Customer(call.customer.name)
+    later = call.customer.calls.filter(turns__gt=turn.pk, finalised=True).exclude(pk=call.pk)
+    return any(
+        note.habit is habit and not note.value
+        for each in later.distinct()
+        if _tells_of_the_customer(each, turns := list(each.turns.all()))
+        for note in by_rules(_said(turns), speaker)
+    )
 
 
 def _first_with(code: str, turns: Sequence[Turn]) -> Turn:

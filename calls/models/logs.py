@@ -123,9 +123,16 @@ class Call(models.Model):
 class Turn(models.Model):
     """What the customer said and what the agent made of it, stored as it happens."""
 
+    class Caller(models.TextChoices):
+        UNKNOWN = "unknown"
+        CUSTOMER = "customer"
+        PROXY = "proxy", "Someone who answers for them"
+        STRANGER = "stranger"
+
     call = models.ForeignKey(Call, models.CASCADE, related_name="turns")
     number = models.PositiveSmallIntegerField()
     heard = EncryptedTextField(blank=True)
+    caller = models.CharField(max_length=10, choices=Caller, default=Caller.UNKNOWN)
     result = EncryptedJSONField(editable=False)  # the turn object
     lines = EncryptedJSONField(editable=False)  # the draft after this turn
     outcome = models.CharField(max_length=20, choices=Call.Outcome)  # were the call to end here

@@ -68,6 +68,7 @@ class UnreadCall(models.Model):
     """A finished call that has yet to be read in full for memories."""
 
     call = models.OneToOneField(Call, models.CASCADE, related_name="+")
+    read_by_rules = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return f"Unread call {self.call_id}"

@@ -105,6 +105,8 @@ def test_danger_is_never_refused(read_back, before):
     typed.take_turn(stored=load(), text=CHEST_PAIN, reply_to=0)
     assert "108" in load().result["assistant_speech"]
     assert (Alert.objects.get().category, OrderLine.objects.count()) == ("emergency", 2)
+    ending = f"Customer: {CHEST_PAIN}\nAgent: {load().result['assistant_speech']}"
+    assert Call.objects.get().transcript.endswith(ending)
 
 
 def test_a_channel_may_wait_for_hours(read_back, time_machine):

@@ -179,6 +179,34 @@ def test_a_call_that_is_read_late_does_not_undo_a_later_one(customer, earlier, l
     assert Memory.objects.get().value == left
 
 
+def test_a_call_that_is_read_late_does_not_bring_back_who_answers(customer):
+    call, _ = talk(customer, "நான் அவங்க மகன்")
+    talk(customer, "ஆமா நான் தான்")
+    UnreadCall.objects.create(call=call)
+    noting.read_unread_calls()
+    assert noted() == []
+
+
+@pytest.mark.parametrize(
+    ("said", "inbound", "kinds"),
+    [
+        (["நான் அவங்க மகன்"], False, ["answered_by", "promise"]),
+        (["அவங்க வீட்ல இல்ல"], False, ["promise"]),
+        (["இல்ல", "இல்ல"], True, []),
+    ],
+    ids=["relative", "not at home", "stranger"],
+)
+def test_someone_elses_hour_and_pace_are_not_the_customers(customer, said, inbound, kinds):
+    talk(customer, *said, "மெதுவா பேசுங்க", "நாளைக்கு சாயங்காலம் 5 மணிக்கு கூப்பிடுங்க", inbound=inbound)
+    customer.refresh_from_db()
+    assert ([kind for kind, *_ in noted()], customer.slow_voice) == (kinds, False)
+
+
+def test_a_pace_asked_for_before_they_say_who_they_are_is_theirs(customer):
+    talk(customer, "மெதுவா பேசுங்க", YES)
+    assert noted() == [("pace", "slow", 1)]
+
+
 def test_a_rehearsal_leaves_a_real_customer_no_memories(customer):
     talk(customer, YES, "என்னை டீச்சர்னு கூப்பிடுங்க", carrier="simulated")
     assert noted() == []
@@ -241,6 +269,14 @@ def test_a_failing_model_loses_nothing_that_the_rules_noted(customer, model):
     talk(customer, YES, EVENINGS, "மெதுவா பேசுங்க")
     noting.read_unread_calls()
     assert (noted(), UnreadCall.objects.count()) == ([("pace", "slow", 3)], 0)
+
+
+def test_what_staff_forgot_while_the_model_was_awaited_stays_forgotten(customer, model):
+    talk(customer, YES, EVENINGS, "மெதுவா பேசுங்க")
+    forget(memory=Memory.objects.get())
+    model.reply = claiming()
+    noting.read_unread_calls()
+    assert noted() == [("hour", "18:00", 2)]
 
 
 def test_a_plain_call_is_not_sent_to_the_model(regular, model):
