@@ -11,7 +11,7 @@ from pharmacy.imports.tables import squeeze
 from pharmacy.models import Customer, FormerIdentity
 from pharmacy.privacy.erased_numbers import ErasedNumbers
 from pharmacy.privacy.notice import notice_version
-from pharmacy.services.customers import record_consent, save_details
+from pharmacy.services.customers import lock_customer_list, record_consent, save_details
 
 
 class Enrolled(NamedTuple):
@@ -41,6 +41,7 @@ def enrol_customers(*, rows: Sequence[Mapping[str, Any]]) -> list[Enrolled | Val
             read.append(_checked(Customer(**row, **evidence if row["consent"] else {})))
         except ValidationError as error:
             read.append(error)
+    lock_customer_list()
     phones = {each.phone for each in read if isinstance(each, Customer)}
     on_file = Customer.objects.filter(phone__in=phones).only("name", "phone")
     former = FormerIdentity.objects.filter(phone__in=phones).select_related("customer")
@@ -67,6 +68,7 @@ def edit_customer(*, customer: Customer, changes: Mapping[str, Any]) -> None:
     consent, source = fields.pop("consent", None), fields.pop("consent_source", "")
     if bool(source) != (consent is not None):
         raise ValidationError({"consent_source": "Send consent and its source together."})
+    lock_customer_list()
     chosen = Customer.objects.filter(pk=customer.pk)
     if consent is not None:  # first, so that a "don't call" that follows a new phone outweighs it
         record_consent(customers=chosen, agreed=consent, source=source)

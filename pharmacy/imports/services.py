@@ -11,6 +11,7 @@ from pharmacy.imports.marg import flatten_sales_summary
 from pharmacy.imports.plans import DATE, DATE_ORDER, DECIMALS, OTHER_NAMES, UNIT, Plan, Question
 from pharmacy.imports.tables import Column, Table, open_table
 from pharmacy.models import Customer, Medicine, Sale
+from pharmacy.services.customers import lock_customer_list
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,8 @@ def preview_import(*, kind: Kind, table: Table, plan: Plan) -> Plan:
 @transaction.atomic
 def run_import(*, kind: Kind, table: Table, plan: Plan) -> Plan:
     """Saves the good rows together. The plan lists the others."""
+    if kind is not MEDICINES:
+        lock_customer_list()
     preview_import(kind=kind, table=table, plan=plan)
     while plan.writes:
         plan.writes.pop(0)()

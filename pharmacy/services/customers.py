@@ -7,9 +7,14 @@ from django.db import IntegrityError, transaction
 from django.db.models import ManyToOneRel, QuerySet
 from django.utils import timezone
 
-from pharmacy.models import BlockedNumber, Customer
+from pharmacy.models import BlockedNumber, Customer, Shop
 from pharmacy.models.customers import Language
 from pharmacy.privacy.notice import notice_version
+
+
+def lock_customer_list() -> None:
+    """Inside a transaction, before looking for someone to add: no constraint forbids twins."""
+    Shop.objects.select_for_update(no_key=True).get_or_create(pk=1)
 
 
 def record_consent(*, customers: QuerySet[Customer], agreed: bool, source: str) -> int:

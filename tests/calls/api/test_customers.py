@@ -2,10 +2,12 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from calls.api import enrolling
 from calls.erasing import erase_customer
 from calls.models import Call, Dial
 from pharmacy.models import BlockedNumber, Callback, Customer
 from tests.factories import make_customer, make_line, make_medicine, make_order
+from tests.fakes.racing import twice_at_once
 
 LAKSHMI = {"name": "லட்சுமி", "phone": "098400 12345"}
 
@@ -133,3 +135,11 @@ def test_no_list_makes_more_queries_as_it_grows(api):
         add_records(customer)
     assert {path: queries(path) for path in paths} == few
     assert max(few.values()) <= 9
+
+
+def test_one_batch_sent_twice_at_once_adds_nobody_twice(transactional_db, api):
+    batch = {"customers": [LAKSHMI]}
+    results = twice_at_once(
+        lambda: api("POST", "customers/batch", batch), meeting_after=(enrolling, "ErasedNumbers")
+    )
+    assert (sorted(each["created"] for each in results), Customer.objects.count()) == ([0, 1], 1)

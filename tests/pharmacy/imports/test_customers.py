@@ -1,8 +1,10 @@
 import pytest
 from django.core.exceptions import ValidationError
 
-from pharmacy.models import BlockedNumber, Customer
+from pharmacy.imports import customers
+from pharmacy.models import BlockedNumber, Customer, Shop
 from tests.factories import make_customer
+from tests.fakes.racing import twice_at_once
 
 PHONE = "+919000000001"
 
@@ -98,3 +100,10 @@ def test_a_doctors_number_is_never_taken(load):
 def test_a_header_is_known_by_its_words_before_any_bracket(load, header):
     load("customers", f"name,phone,{header}\nMeena,{PHONE},Y\n")
     assert stored("consent") == [(True,)]
+
+
+def test_one_list_imported_twice_at_once_adds_nobody_twice(transactional_db, load):
+    Shop.load()
+    text = f"name,phone\nMeena,{PHONE}\n"
+    twice_at_once(lambda: load("customers", text), meeting_after=(customers, "People"))
+    assert stored("name") == [("Meena",)]
