@@ -1,10 +1,8 @@
 import re
-from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from asgiref.sync import async_to_sync
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
@@ -15,9 +13,11 @@ from calls import typed
 from calls.api.access import acting_user, require, staff
 from calls.api.inputs import NO_NUL, Body, Id
 from calls.models import Call, TypedConversation
-from calls.vendors import speech_vendors
+from calls.talk.sound import wav_response
 from pharmacy.models import Customer
 from pharmacy.models.customers import Language, Mode
+from pharmacy.models.privacy import Access
+from pharmacy.privacy.access import log_conversation
 
 LONGEST_SPEECH = 500
 WAV = {"responses": {200: {"description": "8 kHz, 16-bit, mono", "content": {"audio/wav": {}}}}}
@@ -62,9 +62,13 @@ class Words(Body):
 def start_conversation(request: HttpRequest, body: NewConversation) -> Any:
     """Returns the agent's greeting."""
     user = require(acting_user(request), *["calls.save_conversation"] if body.save else [])
+    customer = get_object_or_404(Customer, pk=body.customer_id)
+    by_token = "Authorization" in request.headers
+    via = Access.Via.API if by_token else Access.Via.ADMIN
+    log_conversation(customer_id=customer.pk, via=via, username=user.get_username())
     stored = typed.start_conversation(
-        customer=get_object_or_404(Customer, pk=body.customer_id),
-        channel=Call.Channel.API if "Authorization" in request.headers else Call.Channel.BROWSER,
+        customer=customer,
+        channel=Call.Channel.API if by_token else Call.Channel.BROWSER,
         save=body.save,
         mode=body.mode or "",
         owner=user,
@@ -116,11 +120,3 @@ def speak_text(request: HttpRequest, body: Words) -> HttpResponse:
 def _own(request: HttpRequest, pk: UUID) -> TypedConversation:
     conversations = TypedConversation.objects.select_related("customer", "call")
     return get_object_or_404(conversations, pk=pk, owner=request.user)
-
-
-def wav_response(phrases: Sequence[Phrase], *, language: str, slow: bool) -> HttpResponse:
-    from calls.talk.clips import speak_as_wav  # numpy would slow every command that checks URLs
-
-    voice = speech_vendors().voice
-    wav = async_to_sync(speak_as_wav)(voice, phrases, language=language, slow=slow)
-    return HttpResponse(wav, content_type="audio/wav")

@@ -47,6 +47,7 @@ def behind_link(*methods: str, own: bool = True) -> Callable[[View], View]:
             if link is None or (own and link.contact):
                 response = render(request, "links/gone.html", status=404)
             else:
+                _log_visit(link)
                 response = view(request, link, **arguments)
             for name, value in HEADERS.items():
                 response[name] = value
@@ -55,6 +56,15 @@ def behind_link(*methods: str, own: bool = True) -> Callable[[View], View]:
         return guarded
 
     return guard
+
+
+def _log_visit(link: Link) -> None:
+    log_access(
+        customer_id=link.customer_id,
+        username=f"Family contact {link.contact_id}" if link.contact else "The customer",
+        what=str(link),
+        via=Access.Via.LINK,
+    )
 
 
 @behind_link("GET", "HEAD", "POST", own=False)
@@ -116,12 +126,6 @@ def _family_view(customer: Customer) -> dict[str, Any]:
 
 
 def _render(request: HttpRequest, link: Link, page: str, **context: Any) -> HttpResponse:
-    log_access(
-        customer_id=link.customer_id,
-        username=f"Family contact {link.contact_id}" if link.contact else "The customer",
-        what=str(link),
-        via=Access.Via.LINK,
-    )
     shared = {
         "link": link,
         "shop": Shop.load(),

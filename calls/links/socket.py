@@ -30,15 +30,15 @@ class LinkConsumer(TalkConsumer):
             raise RefusedError("Ordering by voice is not possible just now.") from None
 
     def _open(self, watch: Callable[[Entry], None]) -> VoiceCall:
-        clear_to_talk(customer=self._customer)
-        return VoiceCall(
-            customer=self._customer,
-            channel=Call.Channel.LINK,
-            save=True,
-            mode="",
-            watch=watch,
-            inbound=True,
-        )
+        with clear_to_talk(customer=self._customer):
+            return VoiceCall(
+                customer=self._customer,
+                channel=Call.Channel.LINK,
+                save=True,
+                mode="",
+                watch=watch,
+                inbound=True,
+            )
 
 
 link_sockets = [path("l/<slug:token>/stream", LinkConsumer.as_asgi())]

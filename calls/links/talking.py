@@ -1,15 +1,19 @@
 """When a customer may talk to the agent from their own link."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from calls import typed
+from calls.dialling.queue import lock_queue
 from calls.models import Call, TypedConversation
 from calls.reordering import Offer, is_talking, offer_for
+from calls.scenes import current_catalogue
 from pharmacy.models import Customer
 
 MOST_A_DAY = 10  # each costs the shop money, and a link may have been passed on
@@ -37,9 +41,15 @@ def why_not_by_voice(offer: Offer) -> str:
     return ""
 
 
-def clear_to_talk(*, customer: Customer) -> None:
-    hang_up_all(customer=customer)
-    if is_talking(customer):
-        raise ValidationError("They are talking to the agent already.")
-    if why := why_not_by_voice(offer_for(customer)):
-        raise ValidationError(why)
+@contextmanager
+def clear_to_talk(*, customer: Customer) -> Iterator[None]:
+    """Begin the conversation inside it, so that of two starts the second finds the first."""
+    hang_up_all(customer=customer)  # outside the transaction, since a refusal must not undo it
+    current_catalogue()  # slow to build, and the lock holds up every call
+    with transaction.atomic():
+        lock_queue()
+        if is_talking(customer):
+            raise ValidationError("They are talking to the agent already.")
+        if why := why_not_by_voice(offer_for(customer)):
+            raise ValidationError(why)
+        yield

@@ -11,12 +11,12 @@ from agent.dialogue.speech import Speaker
 from agent.dialogue.turn import Phrase
 from agent.vendors.interfaces import VendorError
 from calls import typed
-from calls.api.conversations import wav_response
 from calls.links.pages import behind_link
 from calls.links.talking import IDLE_LIMIT, clear_to_talk, conversations_of, hang_up_all
 from calls.links.wording import amount_in
 from calls.models import Call, TypedConversation
 from calls.scenes import current_catalogue
+from calls.talk.sound import wav_response
 from pharmacy.models import Link
 from pharmacy.refills import usual_list
 
@@ -35,16 +35,16 @@ def list_aloud(_request: HttpRequest, link: Link) -> HttpResponse:
 @behind_link("POST")
 def start(_request: HttpRequest, link: Link) -> HttpResponse:
     try:
-        clear_to_talk(customer=link.customer)
+        with clear_to_talk(customer=link.customer):
+            stored = typed.start_conversation(
+                customer=link.customer,
+                channel=Call.Channel.LINK,
+                save=True,
+                inbound=True,
+                idle_limit=IDLE_LIMIT,
+            )
     except ValidationError as refusal:
         return JsonResponse({"detail": refusal.message}, status=409)
-    stored = typed.start_conversation(
-        customer=link.customer,
-        channel=Call.Channel.LINK,
-        save=True,
-        inbound=True,
-        idle_limit=IDLE_LIMIT,
-    )
     return _latest_turn(stored)
 
 

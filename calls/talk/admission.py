@@ -16,6 +16,8 @@ from calls.models import Call
 from calls.talk.voice_call import VoiceCall
 from pharmacy.models import Customer
 from pharmacy.models.customers import Mode
+from pharmacy.models.privacy import Access
+from pharmacy.privacy.access import log_conversation
 
 
 class RefusedError(Exception):
@@ -49,6 +51,8 @@ def admit(scope: dict[str, Any], *, watch: Callable[[Entry], None]) -> VoiceCall
         raise RefusedError(f"Choose the {' and '.join(choices.errors)}.")
     if choices.cleaned_data["save"] and not scope["user"].has_perm("calls.save_conversation"):
         raise RefusedError("You may practise, but not save a conversation.")
+    customer, username = choices.cleaned_data["customer"], scope["user"].get_username()
+    log_conversation(customer_id=customer.pk, via=Access.Via.ADMIN, username=username)
     try:
         return VoiceCall(channel=Call.Channel.BROWSER, watch=watch, **choices.cleaned_data)
     except ValidationError as refusal:

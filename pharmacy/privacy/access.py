@@ -25,6 +25,11 @@ def log_access(
     log_accesses(what=what, via=via, customer_ids=[customer_id], username=username)
 
 
+def log_conversation(*, customer_id: int, via: Access.Via, username: str = "") -> None:
+    """Practice too: the agent reads the usual list to whoever plays the customer."""
+    log_access(what="Talked to the agent", via=via, customer_id=customer_id, username=username)
+
+
 def log_accesses(
     *, what: str, via: Access.Via, customer_ids: Iterable[int | None], username: str
 ) -> None:

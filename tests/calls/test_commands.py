@@ -6,6 +6,7 @@ from django.core.management import CommandError, call_command
 
 from calls.models import Call, Dial
 from pharmacy.models import Alert, Callback, Customer, Order, OrderLine
+from pharmacy.models.privacy import Access
 from tests.factories import make_customer
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -43,6 +44,7 @@ def test_three_medicines_take_three_turns_and_later_input_is_ignored(run):
 def test_chat_is_practice_unless_told_to_save(run):
     run("chat", PHONE, said=["ஆமா", THREE, "நெஞ்சு ரொம்ப வலிக்குது"])
     assert not any(model.objects.exists() for model in (Call, Order, Alert, Callback))
+    assert Access.objects.get(via="command").customer.phone.endswith(PHONE)
 
 
 def test_the_end_of_input_is_a_silent_hang_up_that_loses_nothing(run):

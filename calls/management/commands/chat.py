@@ -28,6 +28,8 @@ from calls.tasks import finalise_call
 from pharmacy.commands import CustomerCommand
 from pharmacy.models import Customer
 from pharmacy.models.customers import Mode
+from pharmacy.models.privacy import Access
+from pharmacy.privacy.access import log_conversation
 
 # What the customer says, turn by turn. It is not asked for more once the call has ended.
 Utterances = Callable[[asyncio.Runner, Conversation], Iterable[str]]
@@ -56,6 +58,7 @@ class Command(CustomerCommand):
     def handle(self, **options: Any) -> None:
         self.as_json, self.save, self.mode = options["json"], options["save"], options["mode"]
         customer = self.find_customer(options)
+        log_conversation(customer_id=customer.pk, via=Access.Via.COMMAND)
         if not self.save:
             self.say("Practice: nothing is saved without --save.")
         try:

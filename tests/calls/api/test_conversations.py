@@ -6,6 +6,7 @@ from django.contrib.auth.models import Permission
 
 from calls.models import Call
 from pharmacy.models import Alert, Callback, Order
+from pharmacy.models.privacy import Access
 from pharmacy.roles import Role
 from tests.fakes.talking import CHEST_PAIN, ITS_ME, TWO_MEDICINES, YES
 
@@ -20,6 +21,7 @@ def talk(api, customer, *said, **options):
 
 def seconds(response):
     assert response["Content-Type"] == "audio/wav"
+    assert response["Cache-Control"] == "no-store"
     with wave.open(io.BytesIO(response.content)) as sound:
         return sound.getnframes() / sound.getframerate()
 
@@ -47,6 +49,12 @@ def test_it_is_practice_unless_saved(api, customer):
     assert talk(api, customer, ITS_ME, TWO_MEDICINES, YES)["ended"]
     assert talk(api, customer, CHEST_PAIN)["turn"]["agent_action"]["type"] == "ESCALATE"
     assert not any(model.objects.exists() for model in (Call, Order, Alert, Callback))
+
+
+def test_practice_is_in_the_access_log(api, customer):
+    talk(api, customer)
+    logged = Access.objects.values_list("customer", "username", "via")
+    assert list(logged) == [(customer.pk, api.user.username, "api")]
 
 
 def test_a_yes_to_a_read_back_that_was_never_shown_is_refused(api, customer):

@@ -2,15 +2,19 @@ import json
 
 import pytest
 from channels.testing import WebsocketCommunicator
+from django.test import Client
 
 from agent.vendors.connections import close_connections
+from calls.links import talking
 from calls.links.issuing import issue_link
 from calls.links.talking import MOST_A_DAY
 from calls.models import Call
 from pharmacy.models import Alert, Customer, Link, OrderLine
+from pharmacy.models.privacy import Access
 from pharmacy.project.asgi import application
 from telephony import g711
 from tests.factories import make_customer
+from tests.fakes.racing import twice_at_once
 from tests.fakes.speech import silence, tone
 from tests.fakes.talking import CHEST_PAIN, ITS_ME, YES
 
@@ -41,6 +45,7 @@ async def test_the_list_is_played_aloud_in_their_language(
     sound = await async_client.get(f"{own_link}/list")
     await close_connections()
     assert (sound["Content-Type"], sound.content[:4]) == ("audio/wav", b"RIFF")
+    assert await Access.objects.filter(via="link").aexists()
     spoken = " ".join(each["text"] for each in sarvam.speaking.requests)
     assert [words for words in expected if words not in spoken] == [], spoken
 
@@ -81,6 +86,13 @@ def test_a_stale_or_empty_answer_is_refused(client, own_link):
 def test_conversations_are_limited_each_day(client, own_link):
     started = [client.post(f"{own_link}/talk").status_code for _ in range(MOST_A_DAY + 1)]
     assert started == [200] * MOST_A_DAY + [409]
+
+
+def test_two_starts_at_once_leave_one_conversation_open(transactional_db, own_link):
+    twice_at_once(
+        lambda: Client().post(f"{own_link}/talk"), meeting_after=(talking, "why_not_by_voice")
+    )
+    assert Call.objects.live().count() == 1
 
 
 async def next_turn(socket):

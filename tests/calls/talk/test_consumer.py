@@ -8,6 +8,7 @@ from agent.vendors.connections import close_connections
 from calls.models import Call
 from calls.talk import consumer
 from pharmacy.models import OrderLine
+from pharmacy.models.privacy import Access
 from pharmacy.project.asgi import application
 from telephony import g711
 from tests.fakes.speech import silence, tone
@@ -118,6 +119,7 @@ async def test_bad_frames_end_the_call_and_close_its_log(socket_for, sarvam, fra
     assert "rame" in (await until(socket, "error"))["detail"]
     await closed(socket)
     assert (await Call.objects.aget()).finalised
+    assert (await Access.objects.aget()).username == "kala"
 
 
 @pytest.mark.parametrize("played", [True, False])
