@@ -17,6 +17,11 @@ FIELDS = (*_DESCRIPTION, "schedule", "psychotropic", "price", "active")
 STOCK_FIELDS = ("stock", "loose", "counted_at", "priced_at")
 MADE_CODE = "AUTO-"
 _VARIETY = ("strength", "form", "pack")
+_FORMS_AND_UNITS = {
+    *("tab", "cap", "syp", "syr", "sus", "inj", "gel", "eye", "ear", "sol", "new", "of", "s", "x"),
+    *("mg", "mcg", "g", "gm", "gms", "ml", "iu", "ip", "bp", "usp"),
+}
+_LONG_SUFFIXES = {"plus", "forte", "trio", "gold", "beta"}
 
 # A row of `values_list(named=True)`: a tenth of the memory of a model instance.
 Stored = Any
@@ -30,11 +35,25 @@ def identity(described: dict[str, Any]) -> str:
     return "|".join(fold(described.get(key) or "") for key in ("name", *_VARIETY))
 
 
-def same_brand(one: str, other: str) -> bool:
-    """Whether two names start alike and give no different strengths."""
-    first, second = (re.split(r"[\s\d-]", name.casefold())[0] for name in (one, other))
-    fewer, more = sorted((set(re.findall(r"\d+", name)) for name in (one, other)), key=len)
-    return first == second and fewer <= more
+def same_medicine(one: str, other: str) -> bool:
+    """Whether two names have one brand, the same suffixes and no different strengths."""
+    return one == other or (_brand(one) == _brand(other) and same_strength(one, other))
+
+
+def same_strength(one: str, other: str) -> bool:
+    """One may give fewer figures than the other."""
+    if one == other:
+        return True
+    figures = (set(map(float, re.findall(r"\d+(?:\.\d+)?", text))) for text in (one, other))
+    fewer, more = sorted(figures, key=len)
+    return fewer <= more
+
+
+def _brand(name: str) -> tuple[str, set[str]]:
+    """With the suffixes that make another medicine of it, as in Telma H and Telma AM."""
+    first = re.split(r"[\s\d-]", name.casefold())[0]
+    words = set(re.findall("[a-z]+", name.casefold().removeprefix(first))) - _FORMS_AND_UNITS
+    return first, {word for word in words if len(word) <= 3 or word in _LONG_SUFFIXES}
 
 
 def store_medicines(records: list[tuple[Any, ...]]) -> None:

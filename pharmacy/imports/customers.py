@@ -25,11 +25,16 @@ COLUMNS = (
     Column("middle_name", "Middle name", "(middle|additional)name"),
     Column("last_name", "Last name", "(last|family|sur)name"),
     PHONE,
-    Column("consent", "Consent", "(call)?consent(ed|given|tocall|yn|yesno)? optin agreed ஒப்புதல்"),
+    Column(
+        "consent",
+        "Consent",
+        "(call)?consent(ed|given|tocall|yn|yesno)? optin agreed ஒப்புதல்",
+        unless="(?!.*call)(sms|whatsapp|e-?mail|messag)",
+    ),
     Column("consent_at", "Date of consent", "consent(at|on|date)"),
     Column("consent_source", "Source of consent", "consentsource"),
     Column("consent_version", "Version of the notice", "(consent|notice)version"),
-    Column("do_not_call", "Do not call", "donotcall dnc dnd"),
+    Column("do_not_call", "Do not call", "(donot|dont)(call|disturb) dnc dnd opt(ed)?out"),
     Column("address", "Address", f"{WHO}?address(1formatted)? முகவரி"),
     Column("language", "Language", "(preferred|call)?lang(uage)? மொழி"),
     Column("notes", "Notes", "notes? remarks?"),
@@ -61,6 +66,7 @@ def plan_customers(table: Table, plan: Plan) -> None:
         plan.remarks.append(
             "The file has no consent column. New customers are not rung until consent is recorded."
         )
+    importer.report_refusals()
     plan.writes.append(importer.write)
 
 
@@ -77,19 +83,25 @@ class _Importer:
         self.new: list[Customer] = []
         self.changes: dict[int, dict[str, Any]] = {}
         self.to_block: set[str] = set()
+        self.withdrawn: dict[int, tuple[int, str]] = {}  # by id: the row and the name
 
     def read(self, row: Row) -> None:
         row.check_width()
         phones = self.people.phones(row)
         # A wish not to be rung holds even if the rest of the row is faulty.
-        if read_flag(row["do_not_call"], "do-not-call flag"):
+        if blocks := read_flag(row["do_not_call"], "do-not-call flag"):
             self.to_block.update(phones)
         name = self._name(row)
         stored = self.people.find(phones, name)
         phone = stored.phone if stored else phones[0]
+        consent = read_flag(row["consent"], "consent")
+        if blocks and phone not in phones and not self.blocked.issuperset(phones):
+            consent = False  # the block stays with their former number
+        if consent is False and stored and stored.consent:
+            self.withdrawn.setdefault(stored.id, (row.number, stored.name))
         given: dict[str, Any] = {"name": stored.name if stored else name, "phone": phone}
         given |= {key: read_text(row[key], key, most) for key, most in _LONGEST.items() if row[key]}
-        if (consent := read_flag(row["consent"], "consent")) is not None:
+        if consent is not None:
             given["consent"] = consent
         if row["language"]:
             given["language"] = _language(row["language"])
@@ -153,8 +165,8 @@ class _Importer:
         """An old list, imported again, must not undo a refusal or wipe a note."""
         if stored.notes and given.pop("notes", "") not in stored.notes:
             self.plan.note(row, stored.name, "The notes already on record were kept.")
-        by_import = stored.consent_source.startswith(_SOURCE)
-        refused_at = None if stored.consent or by_import else stored.consent_at
+        corrects_a_file = stored.consent_source.startswith(_SOURCE) and "consent_at" not in given
+        refused_at = None if stored.consent or corrects_a_file else stored.consent_at
         if (
             given.get("consent")
             and refused_at
@@ -163,7 +175,20 @@ class _Importer:
             del given["consent"]
             self.plan.note(row, stored.name, "Their refusal stands. Record new consent by hand.")
 
+    def report_refusals(self) -> None:
+        for row, name in self.withdrawn.values():
+            self.plan.note(row, name, "Their consent is withdrawn.")
+        if count := len(self.to_block - self.blocked):
+            self.plan.remarks.append(f"Numbers added to the do-not-call list: {count:,}.")
+
     def write(self) -> None:
+        refusal = {
+            "consent": False,
+            "consent_at": timezone.now(),
+            "consent_source": self.source,
+            "consent_version": self.notice_version,
+        }
+        self.changes = dict.fromkeys(self.withdrawn, refusal) | self.changes  # for rows left out
         Customer.objects.bulk_create(self.new, batch_size=1000)
         for pk, fields in self.plan.progress(self.changes.items(), "Saving", len(self.changes)):
             Customer.objects.filter(pk=pk).update(**fields)

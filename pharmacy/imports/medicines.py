@@ -18,7 +18,8 @@ from pharmacy.imports.catalogue import (
     Catalogue,
     Stored,
     fold,
-    same_brand,
+    same_medicine,
+    same_strength,
     store_medicines,
 )
 from pharmacy.imports.dates import check_past, expired, start_of, stated_date
@@ -26,7 +27,7 @@ from pharmacy.imports.packs import Counting, read_pack, read_stock, split_name
 from pharmacy.imports.plans import DoubtError, Plan
 from pharmacy.imports.tables import Column, Row, Table, squeeze
 from pharmacy.imports.values import read_count, read_flag, read_identifier, read_number, read_text
-from pharmacy.models import Medicine
+from pharmacy.models import Medicine, OrderLine, Prescription, Sale, UsualMedicine
 from pharmacy.services.stock import wake_stock_callbacks
 
 _ITEM = "(item|product|medicine|drug|brand)"
@@ -48,9 +49,15 @@ COLUMNS = (
         "stock(qty|quantity|inhand|onhand) "
         "closing(balance|qty)? (balance|available)?(qty|quantity) balance "
         "openingstock(qty|quantity)? இருப்பு",
+        unless=r"₹|rs\b|inr|rupee|val|amount|min|max|re-?order",
     ),
     Column("loose", "Loose pieces", "loose(qty|pieces|stock)?"),
-    Column("price", "Price of a pack", "price mrp (sales?|selling)(price|rate) rate"),
+    Column(
+        "price",
+        "Price of a pack",
+        "price mrp (sales?|selling)(price|rate) rate",
+        unless="cost|purchase|gst",
+    ),
     Column("active", "Offered", "active"),
     Column("batch", "Batch", "batch(no|number)?"),
     Column("expiry", "Expiry", "exp(iry)?(date|dt)?"),
@@ -107,9 +114,9 @@ class _Importer:
 
     @cached_property
     def used(self) -> set[int]:
-        medicines = Medicine.objects.filter(order_lines__isnull=False).values_list("id")
-        sold = Medicine.objects.filter(sales__isnull=False).values_list("id")
-        return {pk for (pk,) in medicines.union(sold)}
+        uses = (OrderLine, Sale, UsualMedicine, Prescription.medicines.through)
+        first, *others = (use._default_manager.order_by().values_list("medicine") for use in uses)
+        return {pk for (pk,) in first.union(*others)}
 
     def read(self, row: Row, items: dict[str, list[_Line]]) -> None:
         try:
@@ -171,10 +178,11 @@ class _Importer:
         record = before | given | {"code": code}
         if not record["name"]:
             raise ValidationError("It has no name, and no medicine has this code.")
-        if stored and not same_brand(stored.name, record["name"]) and stored.id in self.used:
+        if stored and _becomes_another(stored, record) and stored.id in self.used:
+            was = f"{stored.name} {stored.strength}".strip()
             raise ValidationError(
-                f"Code {code} is {stored.name}, which customers have bought. "
-                "If it is the same medicine, rename it on its own page."
+                f"Code {code} is {was}, which customers take or have bought. "
+                "If it is the same medicine, change it on its own page."
             )
         record |= self._stock(lines, record) | self._price(given, before)
         change = "new" if not stored else "updated" if _differs(record, before) else "unchanged"
@@ -295,6 +303,13 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "price": _read_price,
     "active": partial(read_flag, what="active flag"),
 }
+
+
+def _becomes_another(stored: Stored, record: dict[str, Any]) -> bool:
+    return not (
+        same_medicine(stored.name, record["name"])
+        and same_strength(stored.strength, record["strength"])
+    )
 
 
 def _differs(record: dict[str, Any], before: dict[str, Any]) -> bool:

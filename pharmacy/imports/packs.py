@@ -24,6 +24,9 @@ _SINGLE = re.compile(
     rf"(?:1 ?[*x×] ?)?[\d.]+ ?{_MEASURE}\b"
     r"|\D*(?:1(?:\.0)?\D+)?(?:vial|amp|bottle|tube|pair|sachet|cartridge|jar|container|kit|syringe|pen\b)"
 )
+_SEVERAL = re.compile(
+    rf"[a-z] ?[*x×] ?(?!1\b)\d|\d ?{_PIECES}\b|\bof \d+(?![\d.]| ?(?:{_MEASURE}|mg)\b)"
+)
 _NUMBER_WORDS = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "ten": 10}
 _STOCK = re.compile(
     r"(?P<number>.*?\d) ?(?:(?P<packs>strips?|strp|packs?|bottles?|btl)"
@@ -48,15 +51,17 @@ def read_pack(text: str) -> int:
     words = text.lower()
     if found := _COUNTED.fullmatch(words):
         words = found[1] or found[2] or found[3]
-    elif number := _NUMBER_WORDS.get(words.split()[0]):
+    elif (number := _containers(words)) and not _SEVERAL.search(words):
         return number
-    elif _SINGLE.match(words):
-        return 1
     elif re.search(r"\d", words) and re.search(r"[a-z*×]", words):
         raise DoubtError(f"The pack “{text}” does not say how many pieces are sold together.")
     if not (pack := read_count(words, "pack")):
         raise ValidationError("The pack is 0.")
     return pack
+
+
+def _containers(words: str) -> int:
+    return _NUMBER_WORDS.get(words.split()[0], 1 if _SINGLE.match(words) else 0)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from functools import cache
 from django.core.exceptions import ValidationError
 
 from pharmacy.imports import medicines, people
-from pharmacy.imports.catalogue import Catalogue, Stored, same_brand
+from pharmacy.imports.catalogue import Catalogue, Stored, same_medicine
 from pharmacy.imports.dates import check_past, looks_month_first, read_date
 from pharmacy.imports.packs import known_pack, split_name, split_unit
 from pharmacy.imports.plans import DATE, DATE_ORDER, OTHER_NAMES, UNIT, DoubtError, Plan
@@ -135,7 +135,7 @@ class _Importer:
             raise ValidationError("It has no medicine.")
         described = {"name": check_letters(name, "medicine"), "pack": pack}
         coded = self.catalogue.by_code.get(code)
-        if coded and (not name or same_brand(coded.name, name)):
+        if coded and (not name or same_medicine(coded.name, name)):
             return coded
         if named := self.catalogue.named(described):
             return named
@@ -177,11 +177,11 @@ class _Importer:
         before = {row[:3]: row[3] for row in rows}
         for (buyer, medicine, day), purchase in self.purchases.items():
             packs = round(purchase.packs, 6)
-            if packs <= 0:
+            known = before.get((buyer.id, medicine.id, day)) if buyer.id else None
+            if packs < 0 or not (packs or known):
                 error = ValidationError("The day's quantity is not above zero, as for a return.")
                 self.plan.list_error(purchase.rows, medicine.name, error)
                 continue
-            known = before.get((buyer.id, medicine.id, day)) if buyer.id else None
             change = "new" if known is None else "unchanged" if known == packs else "updated"
             shown = {"Date": day, "Customer": buyer.name, "Medicine": medicine.name}
             self.plan.take(change, (shown | {"Packs": f"{round(packs, 2):g}"}).copy)
@@ -201,11 +201,15 @@ class _Importer:
                 [
                     Sale(customer_id=who.id or new[who].pk, medicine_id=pk, date=day, packs=packs)
                     for who, pk, day, packs in batch
+                    if packs
                 ],
                 update_conflicts=True,
                 unique_fields=["customer", "medicine", "date"],
                 update_fields=["packs"],
             )
+        for who, pk, day, packs in self.changed:
+            if not packs:  # returned since it was imported
+                Sale.objects.filter(customer=who.id, medicine=pk, date=day).delete()
 
 
 def _stated_unit(table: Table) -> str:

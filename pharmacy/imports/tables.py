@@ -36,6 +36,8 @@ class Column:
     headers: str
     # Several columns may hold it, such as a customer's four phone columns.
     many: bool = False
+    # Words in a bracket that make it something else, as in "Stock (value)".
+    unless: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -224,12 +226,17 @@ def _match(headers: list[str], wanted: tuple[Column, ...]) -> dict[str, list[int
             for pattern in column.headers.split()
             for index, forms in spellings.items()
             if any(re.fullmatch(pattern, form) for form in forms)
+            and not _is_something_else(headers[index], column)
         ]
         if hits:
             columns[column.key] = list(dict.fromkeys(hits)) if column.many else hits[:1]
             for index in columns[column.key]:
                 del spellings[index]
     return columns
+
+
+def _is_something_else(header: str, column: Column) -> bool:
+    return bool(column.unless and re.search(rf"[(（]\s*(in )?({column.unless})", header.lower()))
 
 
 def _remark_on_twins(table: Table, wanted: tuple[Column, ...], mapping: Mapping[str, str]) -> None:

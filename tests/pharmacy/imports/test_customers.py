@@ -63,6 +63,34 @@ def test_a_refusal_and_notes_recorded_by_staff_outlast_an_old_list(load):
     assert stored("consent") == [(True,)]
 
 
+def test_an_imported_refusal_outlasts_a_yes_that_is_dated_before_it(load):
+    old = f"name,phone,consent,consent date\nMeena,{PHONE},yes,01/03/2026\n"
+    for text in (old, f"name,phone,consent\nMeena,{PHONE},no\n", old):
+        load("customers", text)
+    assert stored("consent") == [(False,)]
+
+
+@pytest.mark.parametrize("rows", ["{0},no,Klingon", "{0},no,\n{0},yes,"])
+def test_a_refusal_holds_whatever_else_is_wrong_with_its_rows(load, rows):
+    make_customer(name="Meena", phone=PHONE)
+    plan = load("customers", "name,phone,consent,language\n" + rows.format(f"Meena,{PHONE}"))
+    assert stored("consent", "consent_source") == [(False, "Imported from list.csv")]
+    assert "Their consent is withdrawn" in str(plan.problems)
+
+
+@pytest.mark.parametrize("header", ["do_not_call", "Don't call", "Opted out", "Do not disturb"])
+def test_blocked_numbers_are_counted_in_the_report(load, header):
+    make_customer(name="Meena", phone=PHONE)
+    plan = load("customers", f"name,phone,{header}\nMeena,{PHONE},yes\n")
+    assert plan.remarks == ["Numbers added to the do-not-call list: 1."]
+    assert BlockedNumber.objects.get().phone == PHONE
+
+
+def test_consent_to_something_else_is_not_consent_to_calls(load):
+    load("customers", f"name,phone,Consent (SMS)\nMeena,{PHONE},yes\n")
+    assert stored("consent") == [(False,)]
+
+
 def test_a_file_can_block_a_number_but_never_unblock_it(load):
     load("customers", f"name,phone,do_not_call\nMeena,{PHONE},yes\n")
     plan = load("customers", f"name,phone,consent,do_not_call\nMeena,{PHONE},yes,no\n")

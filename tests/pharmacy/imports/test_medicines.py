@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from pharmacy.imports.plans import DECIMALS
 from pharmacy.models import Callback, Medicine
-from tests.factories import make_customer, make_line, make_medicine
+from tests.factories import make_customer, make_line, make_medicine, make_prescription
 
 
 def stored(*fields):
@@ -79,11 +79,31 @@ def test_a_later_file_supplies_the_code_and_may_lose_its_zeros(load):
     assert stored("code") == [("007",)]
 
 
-@pytest.mark.parametrize("name", ["Warfarin 40", "Telma 80"])
+@pytest.mark.parametrize("name", ["Warfarin 40", "Telma 80", "Telma H 40", "Telma 2.40"])
 def test_a_bought_medicine_does_not_become_another(load, name):
     make_line(medicine=make_medicine("Telma 40", code="101"))
     assert load("medicines", f"code,name\n101,{name}\n").left_out == 1
     assert stored("name") == [("Telma 40",)]
+
+
+def test_a_bought_medicine_may_be_respelt_but_keeps_its_strength(load):
+    make_line(medicine=make_medicine("Telma", code="101", strength="40mg"))
+    load("medicines", "code,name,strength\n101,TELMA 40MG TAB,40.0 mg\n")
+    assert load("medicines", "code,strength\n101,80mg\n").left_out == 1
+    assert stored("name", "strength") == [("TELMA 40MG TAB", "40.0 mg")]
+
+
+def test_nor_does_one_on_a_usual_list_or_a_prescription_become_another(load):
+    customer = make_customer()
+    customer.usual_medicines.create(medicine=make_medicine("Telma 40", code="101"))
+    make_prescription(customer, make_medicine("Pan 40", code="102"))
+    assert load("medicines", "code,name\n101,Warfarin 5\n102,Alprax 1\n").left_out == 2
+
+
+@pytest.mark.parametrize("other", ["Stock (₹)", "Stock (Value)", "Stock (Min)"])
+def test_the_worth_or_the_minimum_of_stock_is_not_its_count(load, other):
+    load("medicines", f"name,{other},Stock (strips),Price (cost),MRP\nDolo,900,3,24,32\n")
+    assert stored("stock", "price") == [(3, 32)]
 
 
 @pytest.mark.parametrize(

@@ -30,12 +30,19 @@ def test_only_a_pack_is_taken_from_a_name(name, parts):
         ("strip of 15 tablets", 15),
         ("bottle of 100 ml", 1),
         ("100 ml", 1),
+        ("1 x 100 ml", 1),
         ("Vial & Wfi", 1),
         ("Three in Mono-Pack", 3),
     ],
 )
 def test_a_pack_counts_pieces(text, pack):
     assert read_pack(text) == pack
+
+
+@pytest.mark.parametrize("text", ["2 ml x 5", "1 bottle of 30 tablets", "One strip of 10"])
+def test_a_pack_of_several_is_not_taken_for_one_piece(text):
+    with pytest.raises(DoubtError):
+        read_pack(text)
 
 
 @pytest.mark.parametrize(

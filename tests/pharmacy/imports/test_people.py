@@ -37,6 +37,12 @@ def test_a_refusal_under_a_former_name_holds(load, merged):
     assert not Customer.objects.get().consent
 
 
+def test_a_do_not_call_on_a_former_phone_follows_the_person(load, merged):
+    Customer.objects.update(consent=True)
+    load("customers", "name,phone,do_not_call\nKamakshi V,9840000002,yes\n")
+    assert not Customer.objects.get().consent
+
+
 def test_bills_under_a_former_name_or_phone_are_theirs(load, merged):
     code = make_medicine().code
     bills = f"01/11/2026,9840000001,Kamatchi,{code},1\n02/11/2026,9840000002,,{code},1\n"

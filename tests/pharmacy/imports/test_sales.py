@@ -46,6 +46,13 @@ def test_a_days_bills_and_returns_are_summed_once(load):
     assert stored() == [("+919000000001", "101", 3)]
 
 
+def test_a_sale_that_was_returned_after_its_import_is_taken_back(load):
+    sold = f"{HEADER}3/4/26,9000000001,101,2\n"
+    load("sales", sold)
+    assert load("sales", f"{sold}3/4/26,9000000001,101,-2\n").counts == {"updated": 1}
+    assert stored() == []
+
+
 @pytest.mark.parametrize(
     "text", ["03/04/2026", "3.4.26", "2026-04-03T10:00", "03-Apr-26", "3rd April 2026", "46115"]
 )
@@ -87,8 +94,9 @@ def test_a_doubtful_sale_is_listed(load, row, cause):
     assert stored() == []
 
 
-def test_a_code_that_is_another_medicine_here_is_not_trusted(load):
-    plan = load("sales", "date,phone,code,item,quantity\n3/4/26,9000000001,101,Warfarin 5,1")
+@pytest.mark.parametrize("item", ["Warfarin 5", "Telma AM 40 Tab"])
+def test_a_code_that_is_another_medicine_here_is_not_trusted(load, item):
+    plan = load("sales", f"date,phone,code,item,quantity\n3/4/26,9000000001,101,{item},1")
     assert "code 101 is Telma" in plan.problems[0].cause
 
 
