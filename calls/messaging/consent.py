@@ -1,6 +1,6 @@
 """Who may be sent a message that we start, and when."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -10,6 +10,8 @@ from calls.models import MessageConsent, Messaging
 from calls.models.messages import Message
 from pharmacy.models import BlockedNumber, Customer
 from pharmacy.privacy.notice import notice_version
+
+STALE_AFTER = timedelta(hours=1)
 
 
 def record_message_consent(*, customer: Customer, channel: str, source: str) -> MessageConsent:
@@ -75,6 +77,8 @@ def why_not_now(rules: Messaging, now: datetime) -> str:
 
 def why_not_send(message: Message) -> str:
     """Asked as it is stored, and again as it leaves. Staff may answer one who has just written."""
+    if timezone.now() - message.created_at > STALE_AFTER:
+        return "It could not be sent while it was news."
     by_staff, chat = message.purpose == Message.Purpose.CORRECTION, message.chat
     if chat and chat.phone != message.customer.phone:
         return "That chat is no longer on their number."

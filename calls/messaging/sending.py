@@ -29,7 +29,6 @@ Kind, Status = Message.Kind, Message.Status
 ATTEMPTS = 4
 RETRY_AFTER = timedelta(seconds=5)
 SPEAKING_SECONDS = 20
-STALE_AFTER = timedelta(hours=1)
 
 
 def voice_signer() -> Signer:
@@ -66,8 +65,7 @@ def send(message: Message, chat: Chat) -> None:
 
 def _no_longer_wanted(message: Message, chat: Chat) -> str:
     if message.purpose in Message.STARTED:
-        stale = timezone.now() - message.created_at > STALE_AFTER
-        return "It could not be sent while it was news." if stale else why_not_send(message)
+        return why_not_send(message)
     if not chat.window_open:
         return "They last wrote more than a day ago."
     if message.kind == Kind.VOICE and chat.messages.filter(status=Status.WAITING).exists():

@@ -9,7 +9,8 @@ from uuid import uuid4
 from django.db import connection, transaction
 from django.utils import timezone
 
-from calls.models import Notification
+from calls.messaging.consent import why_not_send
+from calls.models import Message, Notification
 from calls.outbox import routes
 from pharmacy.models import Customer, FamilyContact
 from telephony.carrier import OutcomeUnknownError, Refusal, RefusedError
@@ -127,4 +128,5 @@ def _no_longer_wanted(notice: Notification) -> str:
         return "" if notice.contact.consented else "The customer withdrew their consent."
     if notice.alert and notice.alert.acknowledged_at:
         return "The alert was acknowledged first."
-    return ""
+    message = None if notice.alert else Message.objects.filter(sms__key=notice.key).first()
+    return why_not_send(message) if message else ""

@@ -9,10 +9,11 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from calls.backups.catching_up import LatestWishes, catch_up
-from calls.messaging.consent import record_message_consent, save_messaging
+from calls.messaging.consent import record_message_consent, save_messaging, stop_messages
 from calls.messaging.starting import may_start, start_messages
 from calls.messaging.upkeep import starting_problems, tidy_messages
 from calls.models import Call, Campaign, Dial, Message, MessageConsent, Messaging
+from calls.outbox import sending as outbox
 from calls.outbox.sending import wait_until_sent
 from pharmacy.models import BlockedNumber, Callback, Customer, Medicine, Order
 from pharmacy.roles import Role
@@ -219,6 +220,25 @@ def test_an_sms_names_no_medicine_and_is_stopped_by_a_reply(agreed, lakshmi, set
     assert MessageConsent.objects.get().stopped_at
     assert agreed.service.post(f"{ORIGIN}/messages/sms", {"From": PHONE, "Body": "Start"}) == 200
     assert not MessageConsent.objects.get().stopped_at
+
+
+@pytest.mark.parametrize("cause", ["stop", "news"])
+def test_an_sms_that_was_held_up_is_checked_again_as_it_leaves(
+    agreed, lakshmi, settings, monkeypatch, cause
+):
+    settings.SMS_ROUTE = "twilio"
+    agree(lakshmi, "sms")
+    order_by_phone(lakshmi)
+    monkeypatch.setattr(outbox, "_start", lambda _: None)
+    start_messages()
+    if cause == "stop":
+        stop_messages(phone=PHONE)
+    else:
+        STARTED.update(created_at=timezone.now() - timedelta(hours=2))
+    outbox.deliver(notice_id=STARTED.get().sms_id)
+    tidy_messages()
+    assert (agreed.received, STARTED.get().status) == ([], "cancelled")
+    assert cause in STARTED.get().detail
 
 
 def test_a_summary_names_nothing_on_a_shared_phone_nor_a_line_in_doubt(agreed, lakshmi):
