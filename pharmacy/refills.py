@@ -21,7 +21,7 @@ from pharmacy.history import settled_lines
 from pharmacy.models import Customer, Medicine, Order, OrderLine, Sale, UsualMedicine
 from pharmacy.models.orders import amount_in_words
 from pharmacy.substances import controls, ingredients, is_antibiotic
-from pharmacy.supplied import HANDED_OVER, ON_THE_WAY, handed_over_at
+from pharmacy.supplied import HANDED_OVER, ON_THE_WAY, first_marked
 
 LOOK_BACK = timedelta(days=270)
 DUE_WITHIN_DAYS = 5
@@ -117,8 +117,10 @@ def _usual_lists(
     start = datetime.combine(since, time.min, timezone.get_current_timezone())
     lines = settled_lines().filter(whose_lines, order__created_at__gte=start)
     kinds = _Kinds()
-    nothing: Iterable[tuple[int, Bought | list[_Line]]] = ((pk, []) for pk in sorted(entries))
-    sources = merge(_sold(sales), _ordered(lines, today), nothing, key=itemgetter(0))
+    nothing: Iterable[tuple[int, list[_Line]]] = ((pk, []) for pk in sorted(entries))
+    sources: Iterable[tuple[int, Bought | list[_Line]]] = merge(
+        _sold(sales), _ordered(lines, today), nothing, key=itemgetter(0)
+    )
     for customer_id, parts in groupby(sources, itemgetter(0)):
         bought: Bought = defaultdict(list)
         for _, part in parts:
@@ -145,19 +147,21 @@ def _ordered(lines: QuerySet[OrderLine], today: date) -> Iterator[tuple[int, lis
     zone, review = timezone.get_current_timezone(), Order.Status.REVIEW
     lines = lines.exclude(order__status__in=HANDED_OVER, out_of_stock=True)  # unless billed
     rows: QuerySet[OrderLine, Any] = lines.order_by("order__customer").values_list(
-        *("order__customer", "medicine", "quantity", "unit"),
-        *("order__status", "order__created_at", handed_over_at()),
+        *("order__customer", "medicine", "quantity", "unit", "order__status", "order__created_at"),
+        first_marked(Order.Status.RELEASED),
+        first_marked(*HANDED_OVER),
     )
     for customer_id, theirs in groupby(rows.iterator(ROWS_A_FETCH), itemgetter(0)):
         found = []
-        for _, medicine_id, quantity, unit, status, placed_at, handed_at in theirs:
+        for _, medicine_id, quantity, unit, status, placed_at, released_at, handed_at in theirs:
             placed = placed_at.astimezone(zone).toordinal()
-            day, until = placed, placed + ON_THE_WAY.days
+            day = released_at.astimezone(zone).toordinal() if released_at else placed
+            until = day + ON_THE_WAY.days
             if status == review and until <= today.toordinal():
                 continue  # never released, so they never had it
             # A later date says only when staff tidied up.
             if handed_at and (handed := handed_at.astimezone(zone).toordinal()) <= until:
-                day = until = max(placed, handed)
+                day = until = handed
             source = supply.ASKED if status == review else supply.RELEASED
             found.append((medicine_id, placed, until, (day, quantity, unit or supply.PACK, source)))
         yield customer_id, found

@@ -61,9 +61,9 @@ def supplied_to(customer: Customer, *, days: int | None = None) -> list[Supplied
     return sorted(found, key=lambda each: (-each.day.toordinal(), each.medicine.name))
 
 
-def handed_over_at() -> Subquery:
-    """For a query of order lines."""
-    moves = Order.history.filter(id=OuterRef("order"), status__in=HANDED_OVER)
+def first_marked(*statuses: str) -> Subquery:
+    """For a query of lines: when their order first had one of these."""
+    moves = Order.history.filter(id=OuterRef("order"), status__in=statuses)
     return Subquery(moves.order_by("history_date").values("history_date")[:1])
 
 
@@ -71,7 +71,7 @@ def _handed_over(customer: Customer) -> Iterator[Supplied]:
     lines = (
         settled_lines()
         .filter(order__customer=customer, order__simulated=False, order__status__in=HANDED_OVER)
-        .annotate(at=handed_over_at())
+        .annotate(at=first_marked(*HANDED_OVER))
         .select_related("order", "medicine", "prescription")
     )
     for line in lines.order_by("pk"):

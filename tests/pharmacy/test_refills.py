@@ -69,6 +69,12 @@ def test_an_order_that_was_closed_weeks_late_counts_from_its_own_day(customer, t
     assert usual_list(customer)[0].runs_out == days_ago(-2)
 
 
+def test_an_order_that_was_released_weeks_late_counts_from_then(customer, telma):
+    sell(customer, telma, 120, 90, 60)
+    order(customer, telma, 30, status="released", took=29)
+    assert usual_list(customer)[0].runs_out == days_ago(-29)
+
+
 def test_what_is_ordered_early_starts_when_the_last_supply_ends(customer, telma):
     sell(customer, telma, 85, 55, 25, 0)
     assert usual_list(customer)[0].runs_out == days_ago(-28)
