@@ -15,14 +15,15 @@ from calls.dialling.queue import lock_queue, withdraw
 from calls.dialling.rules import just_bought, next_calling_time, refusal, start_of_day
 from calls.memory.brief import preferred_hours
 from calls.models import Call, Campaign, Dial, RefillDial, StandingCampaign
-from pharmacy.models import Customer, Shop
+from pharmacy.history import settled_lines
+from pharmacy.models import Customer, Order, Shop
 from pharmacy.refills import Due, due_refills
 
 logger = logging.getLogger(__name__)
 
 LEFT_IN_PEACE = timedelta(days=14)  # after a refill call, or after "I need nothing"
 TOO_LATE_DAYS = 30  # by then it is a matter for a person, from the late list
-NEXT_MONTH = timedelta(days=28)  # after "nothing this month"
+NEXT_MONTH = timedelta(days=28)
 STALE_AFTER = timedelta(days=4)  # enough for three tries around a closed day
 
 
@@ -55,11 +56,17 @@ def who_to_ring(now: datetime, days_ahead: int) -> list[Due]:
         outcome=Call.Outcome.NOTHING_NEEDED,
     )
     rung = RefillDial.objects.filter(dial__status=Dial.Status.DIALLED)
+    unreleased = Order.objects.filter(
+        Exists(settled_lines().filter(order=OuterRef("pk"))),
+        status=Order.Status.REVIEW,
+        created_at__gt=now - NEXT_MONTH,
+    )
     people = (
         Customer.objects.named()
         .with_do_not_call()
         .filter(~just_bought("pk", now), consent=True)
         .exclude(pk__in=declined.filter(started_at__gt=now - LEFT_IN_PEACE).values("customer"))
+        .exclude(pk__in=unreleased.values("customer"))  # they would only order it twice
         .exclude(pk__in=Dial.objects.waiting().values("customer"))
         .exclude(pk__in=rung.filter(dial__due_at__gt=now - LEFT_IN_PEACE).values("dial__customer"))
         .only("consent", "wrong_number", "is_sample")

@@ -127,10 +127,10 @@ def retry_unanswered(*, campaign: Campaign) -> tuple[Campaign, Plan]:
 
 
 def finish_campaigns() -> None:
-    """Close the running campaigns that have nothing left to do."""
+    """Close the campaigns that have nothing left to do, paused ones too."""
     waiting = Dial.objects.waiting().filter(campaign=OuterRef("pk"))
     open_calls = Call.objects.filter(finalised=False, dial__campaign=OuterRef("pk"))
-    running = Campaign.objects.filter(status=Campaign.Status.RUNNING)
-    done = running.filter(~Exists(waiting), ~Exists(open_calls))
+    active = Campaign.objects.filter(status__in=[Campaign.Status.RUNNING, Campaign.Status.PAUSED])
+    done = active.filter(~Exists(waiting), ~Exists(open_calls))
     if done.exists():
         done.update(status=Campaign.Status.FINISHED)

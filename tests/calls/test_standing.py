@@ -4,9 +4,10 @@ import pytest
 from django.utils import timezone
 
 from calls import standing, tasks
+from calls.dialling.campaigns import finish_campaigns
 from calls.models import Budget, Call, Campaign, Dial, Memory, StandingCampaign
 from pharmacy.models import BlockedNumber, Shop
-from tests.factories import make_customer, make_medicine, make_order
+from tests.factories import make_customer, make_line, make_medicine, make_order
 from tests.fakes.regulars import sell
 
 
@@ -52,6 +53,7 @@ def test_it_runs_once_a_day_and_within_calling_hours(on, monday, time_machine):
 def test_it_leaves_alone_those_whom_it_should(on):
     sell(due_customer(), make_medicine("Vicks"), 2)
     make_order(due_customer())
+    make_line(make_order(due_customer(), created_at=timezone.now() - timedelta(20)))
     due_customer(consent=False)
     BlockedNumber.objects.create(phone=due_customer().phone)
     due_customer(medicine=make_medicine("Alprax", schedule="H1"))
@@ -86,10 +88,12 @@ def test_calls_left_waiting_for_weeks_are_chosen_afresh(on, monday, time_machine
     bought, still_due = due_customer(), due_customer()
     rung()
     Dial.objects.update(status=status)
+    Campaign.objects.update(status="paused" if status == "paused" else "running")
     time_machine.move_to(monday + timedelta(21))
     sell(bought, bought.sales.first().medicine, 10)
     assert rung() == [still_due]
-    assert Dial.objects.waiting().get().campaign.name == "Refills due, 25 January 2027"
+    finish_campaigns()
+    assert Campaign.objects.exclude(status="finished").get().name == "Refills due, 25 January 2027"
 
 
 def test_a_retry_that_outlasted_an_outage_waits_for_a_new_round(on, monday, time_machine, exchange):
