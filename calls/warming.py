@@ -11,6 +11,7 @@ from agent.conversation import Conversation, product_phrases, stock_phrases
 from agent.dialogue.turn import Phrase
 from agent.scene import Customer
 from agent.understanding import understand
+from agent.understanding.catalogue import Catalogue
 from agent.understanding.meaning import Context
 from agent.vendors.meter import charging
 from calls.conversations import open_phone_conversation
@@ -69,8 +70,13 @@ def _refresh() -> dict[str, tuple[Phrase, ...]]:
     """The fixed phrases of each language in use."""
     catalogue, shop, languages = current_catalogue(), shop_view(Shop.load()), languages_in_use()
     for language in languages:
-        understand("", catalogue, Context(timezone.now(), customer=Customer(language=language)))
+        load_language(language, catalogue)
     return {language: stock_phrases(shop, language) for language in languages}
+
+
+def load_language(language: str, catalogue: Catalogue) -> None:
+    """Its word lists, and the catalogue's index for it."""
+    understand("", catalogue, Context(timezone.now(), customer=Customer(language=language)))
 
 
 def _for_ringing_calls(done: set[int]) -> tuple[defaultdict[Voicing, list[Phrase]], set[int]]:

@@ -1,7 +1,6 @@
 """Daphne in this process, with the worker and the simulated carrier as its children."""
 
 import asyncio
-import gc
 import logging
 import os
 import signal
@@ -12,6 +11,7 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import datetime
+from importlib import import_module
 
 from channels.db import database_sync_to_async
 from django.conf import settings
@@ -19,7 +19,9 @@ from django.core.management import CommandError, call_command
 from django.db import Error, connection, connections
 from django.utils import timezone
 
+from agent.language import DEFAULT_LANGUAGE
 from agent.live.runner import LONGEST_CALL
+from agent.understanding.catalogue import Catalogue
 from agent.vendors.connections import close_connections
 from calls.clock import WEB_GONE_AFTER
 from calls.cluster import STOP_DIALLING
@@ -29,11 +31,11 @@ from calls.models import Call, Dialler
 from calls.polling import Poller
 from calls.switchboard import switchboard
 from calls.vendors import active_carrier, call_vendors, carrier_is_real, language_model
-from calls.warming import keep_warm
+from calls.warming import keep_warm, load_language
 from calls.watch import keep_watch
 from pharmacy.processes import StopRequest
 from pharmacy.project.asgi import application
-from pharmacy.project.heap import share_one_heap, trim_after_calls
+from pharmacy.project.heap import prepare_heap, trim_after_calls
 from pharmacy.project.request_limit import limit_requests
 from pharmacy.project.resting import RestingServer
 
@@ -141,7 +143,6 @@ class Site:
             supervisor.append(asyncio.get_event_loop().create_task(self._supervise(errand)))
             supervisor[0].add_done_callback(lambda _: server.stop())
 
-        share_one_heap()
         _pool_connections()
         self.listener.setblocking(False)
         server = RestingServer(
@@ -152,7 +153,9 @@ class Site:
             websocket_max_frame_size=LARGEST_FRAME,
             ready_callable=start,
         )
-        gc.freeze()  # or each full collection would stall every call to scan Django's modules
+        import_module(settings.ROOT_URLCONF)
+        load_language(DEFAULT_LANGUAGE, Catalogue(()))
+        prepare_heap()
         server.run()
         supervisor[0].result()
 
