@@ -9,8 +9,11 @@ import time
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from datetime import date, timedelta
+from itertools import groupby
+from operator import itemgetter
 
 import django
+from django.utils import timezone
 
 MOST_SECONDS = 10
 MEDICINES, MONTHS = 5_000, 12
@@ -32,7 +35,6 @@ def sales(customers: int, today: date) -> Iterator[tuple[int, int, str, int]]:
 
 def fill(customers: int) -> None:
     from django.db import connection, transaction
-    from django.utils import timezone
 
     from benchmarks.admin_data import insert
     from pharmacy.models import Customer, Medicine, Order, OrderLine, Sale
@@ -53,9 +55,28 @@ def fill(customers: int) -> None:
         insert(line, "id order_id medicine_id", ((n, n, n % MEDICINES + 1) for n in people))
 
 
-def measure(customers: int) -> dict[str, object]:
+def order_every_bill(customers: int) -> None:
+    """Each bill was for an order taken by phone, released and delivered on its day."""
+    from django.db import transaction
+
+    from benchmarks.admin_data import insert
+    from pharmacy.models import Order, OrderLine
+
+    def orders() -> Iterator[tuple[int, int, str, list[int]]]:
+        bills = groupby(sales(customers, timezone.localdate()), itemgetter(0, 2))
+        for pk, ((customer, day), rows) in enumerate(bills, customers + 1):
+            yield pk, customer, f"{day} 06:{pk % 60:02}:00.{pk % 10**6:06}", [r[1] for r in rows]
+
+    with transaction.atomic():
+        rows = ((pk, customer, at, at[:10], at[:10]) for pk, customer, at, _ in orders())
+        columns = "id customer_id created_at released_on handed_over_on"
+        insert(Order(status="delivered"), columns, rows)
+        lines = ((None, pk, each) for pk, _, _, medicines in orders() for each in medicines)
+        insert(OrderLine(quantity=2, unit="pack", state="sure"), "id order_id medicine_id", lines)
+
+
+def measure(customers: int, ordering: bool) -> dict[str, object]:
     from django.core.management import call_command
-    from django.utils import timezone
 
     from calls.standing import who_to_ring
     from pharmacy.models import Sale
@@ -63,6 +84,8 @@ def measure(customers: int) -> dict[str, object]:
 
     call_command("migrate", verbosity=0)
     fill(customers)
+    if ordering:
+        order_every_bill(customers)
     began, cpu = time.perf_counter(), time.process_time()
     due = who_to_ring(timezone.now(), DUE_WITHIN_DAYS)
     seconds, cpu = time.perf_counter() - began, time.process_time() - cpu
@@ -79,12 +102,13 @@ def measure(customers: int) -> dict[str, object]:
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--customers", type=int, default=100_000)
-    customers = parser.parse_args().customers
+    parser.add_argument("--ordering", action="store_true", help="every bill has its order too")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
         os.environ.pop("DATABASE_URL", None)
         os.environ.update(PHARMABOT_HOME=home, DJANGO_SETTINGS_MODULE="pharmacy.project.settings")
         django.setup()
-        result = measure(customers)
+        result = measure(options.customers, options.ordering)
     print(json.dumps(result))
     sys.exit(not result["passed"])
 

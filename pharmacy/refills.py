@@ -21,7 +21,7 @@ from pharmacy.history import settled_lines
 from pharmacy.models import Customer, Medicine, Order, OrderLine, Sale, UsualMedicine
 from pharmacy.models.orders import amount_in_words
 from pharmacy.substances import controls, ingredients, is_antibiotic
-from pharmacy.supplied import HANDED_OVER, ON_THE_WAY, first_marked
+from pharmacy.supplied import ON_THE_WAY
 
 LOOK_BACK = timedelta(days=270)
 DUE_WITHIN_DAYS = 5
@@ -145,22 +145,21 @@ def _sold(sales: QuerySet[Sale]) -> Iterator[tuple[int, Bought]]:
 
 def _ordered(lines: QuerySet[OrderLine], today: date) -> Iterator[tuple[int, list[_Line]]]:
     zone, review = timezone.get_current_timezone(), Order.Status.REVIEW
-    lines = lines.exclude(order__status__in=HANDED_OVER, out_of_stock=True)  # unless billed
+    lines = lines.exclude(order__status__in=Order.HANDED_OVER, out_of_stock=True)  # unless billed
     rows: QuerySet[OrderLine, Any] = lines.order_by("order__customer").values_list(
         *("order__customer", "medicine", "quantity", "unit", "order__status", "order__created_at"),
-        first_marked(Order.Status.RELEASED),
-        first_marked(*HANDED_OVER),
+        *("order__released_on", "order__handed_over_on"),
     )
     for customer_id, theirs in groupby(rows.iterator(ROWS_A_FETCH), itemgetter(0)):
         found = []
-        for _, medicine_id, quantity, unit, status, placed_at, released_at, handed_at in theirs:
+        for _, medicine_id, quantity, unit, status, placed_at, released_on, handed_on in theirs:
             placed = placed_at.astimezone(zone).toordinal()
-            day = released_at.astimezone(zone).toordinal() if released_at else placed
+            day = released_on.toordinal() if released_on else placed
             until = day + ON_THE_WAY.days
             if status == review and until <= today.toordinal():
                 continue  # never released, so they never had it
             # A later date says only when staff tidied up.
-            if handed_at and (handed := handed_at.astimezone(zone).toordinal()) <= until:
+            if handed_on and (handed := handed_on.toordinal()) <= until:
                 day = until = handed
             source = supply.ASKED if status == review else supply.RELEASED
             found.append((medicine_id, placed, until, (day, quantity, unit or supply.PACK, source)))

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from math import isclose
 
-from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 
 from pharmacy import supply
@@ -14,7 +13,6 @@ from pharmacy.history import settled_lines
 from pharmacy.models import Customer, Medicine, Order, OrderLine, Sale, Unit
 from pharmacy.models.orders import amount_in_words
 
-HANDED_OVER = (Order.Status.DELIVERED, Order.Status.COLLECTED)
 ON_THE_WAY = timedelta(days=14)  # an order open for longer has been forgotten
 
 
@@ -61,22 +59,16 @@ def supplied_to(customer: Customer, *, days: int | None = None) -> list[Supplied
     return sorted(found, key=lambda each: (-each.day.toordinal(), each.medicine.name))
 
 
-def first_marked(*statuses: str) -> Subquery:
-    """For a query of lines: when their order first had one of these."""
-    moves = Order.history.filter(id=OuterRef("order"), status__in=statuses)
-    return Subquery(moves.order_by("history_date").values("history_date")[:1])
-
-
 def _handed_over(customer: Customer) -> Iterator[Supplied]:
     lines = (
         settled_lines()
-        .filter(order__customer=customer, order__simulated=False, order__status__in=HANDED_OVER)
-        .annotate(at=first_marked(*HANDED_OVER))
+        .filter(order__customer=customer, order__simulated=False)
+        .filter(order__status__in=Order.HANDED_OVER)
         .select_related("order", "medicine", "prescription")
     )
     for line in lines.order_by("pk"):
         if line.medicine and line.quantity:
-            day = timezone.localdate(line.at or line.order.created_at)
+            day = line.order.handed_over_on or timezone.localdate(line.order.created_at)
             yield Supplied(day, line.medicine, line.quantity, line.unit or Unit.PACK, line=line)
 
 

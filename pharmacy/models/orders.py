@@ -47,6 +47,7 @@ class Order(models.Model):
         CANCELLED = "cancelled"
 
     OPEN = (Status.REVIEW, Status.RELEASED, Status.PICKED)
+    HANDED_OVER = (Status.DELIVERED, Status.COLLECTED)
 
     customer = models.ForeignKey(Customer, models.PROTECT, related_name="orders")
     status = models.CharField(max_length=10, choices=Status, default=Status.REVIEW)
@@ -55,8 +56,10 @@ class Order(models.Model):
     in_progress = models.BooleanField(default=False, editable=False)
     simulated = models.BooleanField(default=False, editable=False)  # no person asked for it
     created_at = models.DateTimeField(default=timezone.now, editable=False, db_index=True)
+    released_on = models.DateField(null=True, editable=False)
+    handed_over_on = models.DateField(null=True, editable=False)
 
-    history = HistoricalRecords()
+    history = HistoricalRecords(excluded_fields=["released_on", "handed_over_on"])
 
     wanted: list[OrderLine]  # set by `with_wanted_lines`
 
@@ -134,13 +137,15 @@ class OrderLine(models.Model):
 class Sale(models.Model):
     """A past purchase, imported from the billing software."""
 
-    customer = models.ForeignKey(Customer, models.CASCADE, related_name="sales")
+    customer = models.ForeignKey(Customer, models.CASCADE, related_name="sales", db_index=False)
     medicine = models.ForeignKey(Medicine, models.PROTECT, related_name="sales")
     date = models.DateField(db_index=True)
     packs = models.FloatField()
 
     class Meta:
         constraints = [models.UniqueConstraint("customer", "medicine", "date", name="sale_once")]
+        # With the amount, so that working out refills never visits the table.
+        indexes = [models.Index(fields=["customer", "date", "medicine", "packs"], name="bills")]
 
     def __str__(self) -> str:
         return f"Sale {self.pk}"

@@ -4,6 +4,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import models, transaction
 from django.db.models import F
+from django.utils import timezone
 from simple_history.utils import bulk_update_with_history
 
 from pharmacy.models import Customer, MissingPrescription, Order, OrderLine, Prescription
@@ -48,7 +49,7 @@ def release_order(*, order: Order, by: User, seen: str = "") -> None:
         raise ValidationError(f"{order} needs a look. {'; '.join(checked.concerns)}.")
     if not order.simulated or order.customer.is_sample:
         _use_prescriptions(checked, by)
-    order.status = Status.RELEASED
+    order.status, order.released_on = Status.RELEASED, timezone.localdate()
     save_audited(order, by=by, reason="Released after a look" if checked.concerns else "Released")
 
 
@@ -78,5 +79,7 @@ def move_order(*, order: Order, to: str, by: User) -> None:
         raise ValidationError(f"{order} is marked “{order.status}”, so it cannot be marked “{to}”.")
     if to == Status.CANCELLED:
         _count_repeats(order, +1)
+    if to in Order.HANDED_OVER:
+        order.handed_over_on = timezone.localdate()
     order.status = to
     save_audited(order, by=by, reason=f"Marked {to}")

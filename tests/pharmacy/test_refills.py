@@ -23,8 +23,9 @@ def telma(db):
 
 def order(customer, medicine, ago, status="delivered", simulated=False, took=0, **line):
     at = timezone.now() - timedelta(ago)
-    made = make_order(customer, created_at=at, status=status, simulated=simulated)
-    made.history.update(history_date=at + timedelta(took))
+    moved = {"released": "released_on", "delivered": "handed_over_on"}.get(status)
+    dates = {moved: days_ago(ago - took)} if moved else {}
+    made = make_order(customer, created_at=at, status=status, simulated=simulated, **dates)
     make_line(made, medicine=medicine, **line)
 
 

@@ -1,6 +1,9 @@
+from datetime import date, timedelta
+from importlib import import_module
 from itertools import product
 
 import pytest
+from django.apps import apps
 from django.core.exceptions import PermissionDenied, ValidationError
 
 from pharmacy.models import MissingPrescription, Order, OrderLine
@@ -40,6 +43,23 @@ def test_only_legal_moves_are_made(by):
         *("released>picked", "picked>delivered", "picked>collected"),
         *("review>cancelled", "released>cancelled", "picked>cancelled"),
     }
+
+
+def test_an_order_keeps_the_days_of_its_moves_and_older_ones_get_theirs(by, time_machine):
+    def days():
+        return list(Order.objects.order_by("pk").values_list("released_on", "handed_over_on"))
+
+    time_machine.move_to("2027-01-03 20:00Z")  # already the 4th in India
+    order, _ = make_line(make_order()).order, make_order()
+    release_order(order=order, by=by, seen=look_at(order).fingerprint)
+    for status in ("picked", "collected"):
+        time_machine.shift(timedelta(days=1))
+        move_order(order=order, to=status, by=by)
+    expected = [(date(2027, 1, 4), date(2027, 1, 6)), (None, None)]
+    assert days() == expected
+    Order.objects.update(released_on=None, handed_over_on=None)
+    import_module("pharmacy.migrations.0002_order_days").fill_from_history(apps, None)
+    assert days() == expected
 
 
 def test_only_a_pharmacist_releases(by):
