@@ -34,9 +34,13 @@ class Address(NamedTuple):
 
 @transaction.atomic
 def raise_alert(*, call: Call, category: str, heard: str) -> Alert:
-    """Store it. Its first messages leave as soon as the transaction commits."""
+    """Store it. Its first messages leave as soon as the transaction commits.
+
+    A call has one emergency being chased at a time. Once someone has answered, the next is new.
+    """
     emergency = category == Alert.Category.EMERGENCY
-    if emergency and (same := call.alerts.filter(category=category, acknowledged_at=None).first()):
+    chased = call.alerts.filter(status=Alert.Status.OPEN, chase__next_at__isnull=False)
+    if emergency and (same := chased.filter(category=category).first()):
         if heard not in same.heard:
             Alert.objects.filter(pk=same.pk).update(heard=f"{same.heard}\n{heard}")
         return same

@@ -23,13 +23,10 @@ def details(chase: Chase | None = None) -> dict[str, str]:
     found = {"shop": Shop.load().name or "Pharmacy"}
     if chase:
         alert = chase.alert
-        about = alert.get_category_display()
         found |= {
             "name": alert.customer.name or "A caller",
             "phone": alert.customer.phone or "number withheld",
-            "about": f"{alert.heard} is out"
-            if alert.category == Alert.Category.SHORTAGE
-            else about,
+            "about": _about(alert),
             "number": str(alert.pk),
             "raised": _time(alert.created_at),
             "deadline": _time(chase.deadline),
@@ -44,6 +41,13 @@ def written(purpose: str, **values: str) -> str:
 def spoken(*parts: str, **values: str) -> str:
     """One sentence a line."""
     return "\n".join(line.format(**values) for part in parts for line in _texts()["spoken"][part])
+
+
+def _about(alert: Alert) -> str:
+    if alert.category != Alert.Category.SHORTAGE:
+        return alert.get_category_display()
+    news = " is out"
+    return alert.heard[: LONGEST_VARIABLE - len(news)] + news
 
 
 def _time(moment: datetime) -> str:

@@ -189,6 +189,12 @@ def test_a_shortage_is_one_alert_a_medicine_and_only_if_someone_asks_for_them(ca
     assert "Januvia 100 is out" in text
 
 
+def test_a_long_name_is_cut_short_and_not_the_news_that_it_is_out(carrier):
+    add_pharmacist(shortage=True)
+    report("shortage", heard="Glycomet Trio Forte 2 Tablet SR")
+    assert "Glycomet Trio Forte 2 T is out" in carrier.texts()[0]
+
+
 def test_a_failed_route_is_trouble_until_something_gets_through(carrier, later):
     person = add_pharmacist()
     assert route_trouble() == []
@@ -210,3 +216,20 @@ def test_routes_that_are_not_set_up_are_trouble_before_any_alert(carrier, settin
         "EMAIL_FROM is not set.",
         "SMS is only recorded, as SMS_ROUTE is not set.",
     ]
+
+
+@pytest.mark.parametrize("answered_by", [DAUGHTER, PHARMACIST])
+def test_danger_after_the_chase_has_ended_starts_one_new_chase(
+    carrier, customer, later, answered_by
+):
+    call = begin_call(customer=customer, channel="terminal")
+    first = report(call=call)
+    later(minutes=2)
+    notice = next(each for each in first.notifications.all() if each.to == answered_by)
+    chasing.answer(notice=notice)
+    for heard in ("மயக்கம்", "மயக்கம்", WORDS):
+        report(call=call, heard=heard)
+    assert (Alert.objects.count(), carrier.rings()) == (2, 3)
+    chasing.answer(notice=notice)  # an answer to the first says nothing of the second
+    later(minutes=2)
+    assert (carrier.rings(), carrier.rings(DAUGHTER)) == (4, 2)
