@@ -37,7 +37,11 @@ def identity(described: dict[str, Any]) -> str:
 
 def same_medicine(one: str, other: str) -> bool:
     """Whether two names have one brand, the same suffixes and no different strengths."""
-    return one == other or (_brand(one) == _brand(other) and same_strength(one, other))
+    return one == other or (same_brand(one, other) and same_strength(one, other))
+
+
+def same_brand(one: str, other: str) -> bool:
+    return _brand(one) == _brand(other)
 
 
 def same_strength(one: str, other: str) -> bool:

@@ -89,7 +89,11 @@ class ImportCommand(ShopCommand):
             for q in plan.questions
         )
         if not plan.taken:
-            raise CommandError(f"Nothing was imported. {advice or plan.problems[0]}")
+            outcome = "Nothing was imported."
+            if plan.saved:
+                refusals = "refusal was" if plan.refusals == 1 else "refusals were"
+                outcome = f"Every row was left out, but {plan.refusals:,} {refusals} saved."
+            raise CommandError(f"{outcome} {advice or plan.problems[0]}")
         ending = " Nothing was saved." if dry_run else ""
         self.stdout.write(f"{self.kind.name.capitalize()}: {plan.summary}.{ending}")
         if advice:

@@ -11,7 +11,15 @@ from django.utils import timezone
 
 from pharmacy.imports.catalogue import Stored
 from pharmacy.imports.dates import check_past, read_date, start_of
-from pharmacy.imports.people import NAME_HEADERS, PHONE, WHO, People, read_name
+from pharmacy.imports.people import (
+    FIRST_NAME_HEADERS,
+    LATER_NAMES,
+    NAME_HEADERS,
+    PHONE,
+    WHO,
+    People,
+    whole_name,
+)
 from pharmacy.imports.plans import Plan
 from pharmacy.imports.tables import Column, Row, Table, squeeze
 from pharmacy.imports.values import read_flag, read_text
@@ -21,9 +29,8 @@ from pharmacy.privacy.erased_numbers import conceal_blocks
 from pharmacy.privacy.notice import UNKNOWN_VERSION, notice_version
 
 COLUMNS = (
-    Column("name", "Name", f"(full)?name {NAME_HEADERS} (first|given)name பெயர்", many=True),
-    Column("middle_name", "Middle name", "(middle|additional)name"),
-    Column("last_name", "Last name", "(last|family|sur)name"),
+    Column("name", "Name", f"(full)?name {NAME_HEADERS} {FIRST_NAME_HEADERS} பெயர்", many=True),
+    *LATER_NAMES,
     PHONE,
     Column(
         "consent",
@@ -57,7 +64,7 @@ def plan_customers(table: Table, plan: Plan) -> None:
     table.require("phone")
     importer = _Importer(table, plan)
     for row in plan.progress(table.rows(), "Reading", len(table.body)):
-        with plan.listing([row.number], f"{row['name']} {row['last_name']}".strip()):
+        with plan.listing([row.number], whole_name(row, "name")):
             importer.read(row)
     for lines in importer.persons.values():
         with plan.listing((line.number for line in lines), lines[0].given["name"]):
@@ -77,7 +84,6 @@ class _Importer:
         self.notice_version = notice_version()
         self.people = People(table)
         self.is_phone_book = table.has_header("phone1value")
-        self.has_whole_names = not re.fullmatch("(first|given)name", table.header("name"))
         self.blocked = set(BlockedNumber.objects.values_list("phone", flat=True))
         self.persons: dict[tuple[str, str], list[_Line]] = defaultdict(list)
         self.new: list[Customer] = []
@@ -91,7 +97,7 @@ class _Importer:
         # A wish not to be rung holds even if the rest of the row is faulty.
         if blocks := read_flag(row["do_not_call"], "do-not-call flag"):
             self.to_block.update(phones)
-        name = self._name(row)
+        name = self._name(row, phones)
         stored = self.people.find(phones, name)
         phone = stored.phone if stored else phones[0]
         consent = read_flag(row["consent"], "consent")
@@ -116,16 +122,14 @@ class _Importer:
             given |= {"consent": False} if consent is False else {}
         self.persons[phone, squeeze(given["name"])].append(_Line(row.number, given, stored))
 
-    def _name(self, row: Row) -> str:
-        name = row["name"]
-        if not self.has_whole_names:
-            name = " ".join(filter(None, (name, row["middle_name"], row["last_name"])))
+    def _name(self, row: Row, phones: list[str]) -> str:
+        name = self.people.name(row, "name", phones)
         if not name:
             raise ValidationError("It has no name.")
         titled = row.under("nameprefix") + " " + name
         if self.is_phone_book and _DOCTOR.match(titled.lstrip()):
             raise ValidationError("This contact is a doctor. If also a customer, add them by hand.")
-        return read_name(name)
+        return name
 
     def merge(self, lines: list[_Line]) -> None:
         if len({line.given["consent"] for line in lines if "consent" in line.given}) > 1:
@@ -180,6 +184,7 @@ class _Importer:
             self.plan.note(row, name, "Their consent is withdrawn.")
         if count := len(self.to_block - self.blocked):
             self.plan.remarks.append(f"Numbers added to the do-not-call list: {count:,}.")
+        self.plan.refusals = count + len(self.withdrawn)
 
     def write(self) -> None:
         refusal = {

@@ -18,6 +18,7 @@ from pharmacy.imports.catalogue import (
     Catalogue,
     Stored,
     fold,
+    same_brand,
     same_medicine,
     same_strength,
     store_medicines,
@@ -27,7 +28,7 @@ from pharmacy.imports.packs import Counting, read_pack, read_stock, split_name
 from pharmacy.imports.plans import DoubtError, Plan
 from pharmacy.imports.tables import Column, Row, Table, squeeze
 from pharmacy.imports.values import read_count, read_flag, read_identifier, read_number, read_text
-from pharmacy.models import Medicine, OrderLine, Prescription, Sale, UsualMedicine
+from pharmacy.models import Alias, Callback, Medicine, OrderLine, Prescription, Sale, UsualMedicine
 from pharmacy.services.stock import wake_stock_callbacks
 
 _ITEM = "(item|product|medicine|drug|brand)"
@@ -110,11 +111,12 @@ class _Importer:
         self.spoiled: set[str] = set()  # codes and names with a row that was left out
         self.claimed: set[int] = set()
         self.recoded: dict[int, str] = {}
+        self.rebranded: list[int] = []
         self.records: list[tuple[Any, ...]] = []
 
     @cached_property
     def used(self) -> set[int]:
-        uses = (OrderLine, Sale, UsualMedicine, Prescription.medicines.through)
+        uses = (OrderLine, Sale, UsualMedicine, Callback, Prescription.medicines.through)
         first, *others = (use._default_manager.order_by().values_list("medicine") for use in uses)
         return {pk for (pk,) in first.union(*others)}
 
@@ -178,21 +180,38 @@ class _Importer:
         record = before | given | {"code": code}
         if not record["name"]:
             raise ValidationError("It has no name, and no medicine has this code.")
-        if stored and _becomes_another(stored, record) and stored.id in self.used:
-            was = f"{stored.name} {stored.strength}".strip()
-            raise ValidationError(
-                f"Code {code} is {was}, which customers take or have bought. "
-                "If it is the same medicine, change it on its own page."
-            )
-        record |= self._stock(lines, record) | self._price(given, before)
+        kept = before
+        if stored and _becomes_another(stored, record):
+            kept = self._handed_on(stored, record)
+            record = kept | given | {"code": code}
+        record |= self._stock(lines, record) | self._price(given, kept)
         change = "new" if not stored else "updated" if _differs(record, before) else "unchanged"
         self.plan.take(change, lambda: _shown(record))
+        if stored and kept is not before:
+            cause = f"Code {code} was {_title(stored)}. Check the details that the file leaves out."
+            self.plan.note(lines[0].row.number, record["name"], cause)
+            if not same_brand(stored.name, record["name"]):
+                self.rebranded.append(stored.id)
         if stored:
             self.claimed.add(stored.id)
             if stored.code != code:
                 self.recoded[stored.id] = code
         if record != before:
             self.records.append(tuple(record[key] for key in FIELDS + STOCK_FIELDS))
+
+    def _handed_on(self, stored: Stored, record: dict[str, Any]) -> dict[str, Any]:
+        """What a code brings to its new medicine. Another strength stays as restricted."""
+        if stored.id in self.used:
+            raise ValidationError(
+                f"Code {record['code']} is {_title(stored)}, which customers take, have bought or "
+                "wait for. If it is the same medicine, change it on its own page."
+            )
+        if not same_brand(stored.name, record["name"]):
+            return _BLANK
+        shared = ["name", "form", "schedule", "psychotropic", "active"]
+        if not re.search(r"\d", stored.generic):
+            shared.append("generic")
+        return _BLANK | {key: getattr(stored, key) for key in shared}
 
     def _agreed(self, lines: list[_Line]) -> dict[str, Any]:
         """What the rows of one medicine say. Only the price may differ from batch to batch."""
@@ -258,6 +277,7 @@ class _Importer:
     def write(self) -> None:
         for pk, code in self.recoded.items():
             Medicine.objects.filter(pk=pk).update(code=code)
+        Alias.objects.filter(medicine__in=self.rebranded).delete()
         for batch in self.plan.batches(self.records):
             store_medicines(batch)
 
@@ -310,6 +330,10 @@ def _becomes_another(stored: Stored, record: dict[str, Any]) -> bool:
         same_medicine(stored.name, record["name"])
         and same_strength(stored.strength, record["strength"])
     )
+
+
+def _title(stored: Stored) -> str:
+    return f"{stored.name} {stored.strength}".strip()
 
 
 def _differs(record: dict[str, Any], before: dict[str, Any]) -> bool:

@@ -17,6 +17,11 @@ from pharmacy.privacy.erased_numbers import ErasedNumbers
 
 WHO = "(customer|cust|patient|party|client|contact)"
 NAME_HEADERS = f"{WHO}name nameof(the)?{WHO} (customer|patient|party) வாடிக்கையாளர்(பெயர்)?"
+FIRST_NAME_HEADERS = f"{WHO}?(first|given)name"
+LATER_NAMES = (
+    Column("middle_name", "Middle name", f"{WHO}?(middle|additional)name"),
+    Column("last_name", "Last name", f"{WHO}?(last|family|sur)name"),
+)
 _NUMBER = r"(no|num|number)?\d?"
 PHONE = Column(
     "phone",
@@ -66,6 +71,16 @@ class People:
             raise self._erased.refusal()
         return found
 
+    def name(self, row: Row, key: str, phones: list[str]) -> str:
+        """With the middle and last names, unless they are on file without them."""
+        first, whole = row[key], whole_name(row, key)
+        if whole != first:
+            known = (*_on(phones, self._current), *_on(phones, self._former))
+            names = {squeeze(known_as) for known_as, _ in known}
+            if squeeze(first) in names and squeeze(whole) not in names:
+                return read_name(first)
+        return read_name(whole)
+
     def owners(self, phones: list[str]) -> list[Stored]:
         """Those who have one of these numbers; failing that, those who had."""
         known = _on(phones, self._current) or _on(phones, self._former)
@@ -98,6 +113,18 @@ def _by_phone(identities: Iterable[tuple[str, str, Stored]]) -> _ByPhone:
 
 def _on(phones: list[str], index: _ByPhone) -> list[tuple[str, Stored]]:
     return [each for phone in phones for each in index.get(phone, ())]
+
+
+def whole_name(row: Row, key: str) -> str:
+    """The column `key` may hold the first name alone, or all of it already."""
+    name, later = row[key], [part for column in LATER_NAMES if (part := row[column.key])]
+    if not later or _words(later[-1]) <= _words(name):
+        return name
+    return " ".join((name, *later)).strip()
+
+
+def _words(name: str) -> set[str]:
+    return set(map(squeeze, re.findall(r"[^\s.,]+", name)))
 
 
 def read_name(text: str) -> str:

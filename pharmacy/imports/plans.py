@@ -98,6 +98,7 @@ class Plan:
     questions: list[Question] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     sample: list[dict[str, Any]] = field(default_factory=list)
+    refusals: int = 0  # new blocks and withdrawals, which hold even for rows left out
     saved: bool = False
     writes: list[Callable[[], Any]] = field(default_factory=list)
 

@@ -21,7 +21,13 @@ from pharmacy.models import Customer, Sale
 COLUMNS = (
     Column("date", "Date", "(bill|invoice|inv|sales?|purchase|voucher)?(date|dt) தேதி"),
     people.PHONE,
-    Column("customer", "Customer's name", f"{people.NAME_HEADERS} name", many=True),
+    Column(
+        "customer",
+        "Customer's name",
+        f"{people.NAME_HEADERS} name {people.FIRST_NAME_HEADERS}",
+        many=True,
+    ),
+    *people.LATER_NAMES,
     medicines.CODE,
     Column("name", "Medicine's name", medicines.NAME_HEADERS),
     Column("quantity", "Quantity", "quantity (sold|sales?)?(qty|quantity)(sold)? packs strips"),
@@ -104,10 +110,10 @@ class _Importer:
         purchase.rows.append(row.number)
 
     def _buyer(self, row: Row) -> _Buyer:
-        name = people.read_name(row["customer"])
+        phones = self.people.phones(row)
+        name = self.people.name(row, "customer", phones)
         if _WALK_IN.fullmatch(squeeze(name)):
             name = ""
-        phones = self.people.phones(row)
         stored = self.people.find(phones, name) or self._owner(phones, name)
         if stored:
             return _Buyer(stored.phone, stored.name, "", stored.id)

@@ -56,5 +56,5 @@ def run_import(*, kind: Kind, table: Table, plan: Plan) -> Plan:
     preview_import(kind=kind, table=table, plan=plan)
     while plan.writes:
         plan.writes.pop(0)()
-    plan.saved = plan.taken > 0
+    plan.saved = bool(plan.taken or plan.refusals)
     return plan

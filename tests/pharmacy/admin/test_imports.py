@@ -4,7 +4,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from pharmacy.imports.uploads import KEPT_SECONDS, remove_stale_uploads
-from pharmacy.models import Customer, Medicine, Sale
+from pharmacy.models import BlockedNumber, Customer, Medicine, Sale
 from tests.factories import make_medicine
 
 CUSTOMERS = "name,phone\n<b>Meena</b>,9000000001\nRavi,123\n"
@@ -38,6 +38,13 @@ def test_an_upload_waits_encrypted_until_it_is_imported(admin_client, waiting):
     assert Customer.objects.count() == 1
     assert waiting() == []
     assert admin_client.post(url).url == reverse("admin:import_customers")
+
+
+def test_refusals_can_be_saved_when_no_row_is_taken(admin_client):
+    url = upload(admin_client, "customers", "name,phone,dnd\n,9000000001,yes\n").url
+    assert "Save 1 refusal" in admin_client.get(url).text
+    assert "Imported list.csv" in admin_client.post(url).text
+    assert BlockedNumber.objects.get().phone == "+919000000001"
 
 
 def test_cancelled_and_abandoned_uploads_are_removed(admin_client, waiting, time_machine):

@@ -57,3 +57,13 @@ def test_a_terminal_is_asked_and_shown_progress(run, monkeypatch):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(CommandError, match=r"absent\.csv: No such file"):
         call_command("import_customers", str(tmp_path / "absent.csv"))
+
+
+def test_refusals_saved_from_rows_left_out_are_owned_up_to(run):
+    text = "name,phone,do_not_call\n,9000000001,yes\n"
+    with pytest.raises(CommandError, match="Nothing was imported"):
+        run("import_customers", text, "--dry-run")
+    with pytest.raises(CommandError, match="1 refusal was saved"):
+        run("import_customers", text)
+    with pytest.raises(CommandError, match="Nothing was imported"):
+        run("import_customers", text)

@@ -135,3 +135,25 @@ def test_one_list_imported_twice_at_once_adds_nobody_twice(transactional_db, loa
     text = f"name,phone\nMeena,{PHONE}\n"
     twice_at_once(lambda: load("customers", text), meeting_after=(customers, "People"))
     assert stored("name") == [("Meena",)]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("Name,Surname", "Meena,Raman"),
+        ("Patient name,Patient surname", "Meena,Raman"),
+        ("Name,Middle name,Surname", "Meena Raman,K,RAMAN"),
+        ("Name,First name,Last name", ",Meena,Raman"),
+    ],
+)
+def test_a_surname_in_its_own_column_is_kept_once(load, header, cells):
+    load("customers", f"{header},phone\n{cells},{PHONE}\n")
+    load("medicines", "code,name\n101,Dolo 650\n")
+    sales = load("sales", f"{header},phone,date,code,quantity\n{cells},{PHONE},2026-11-20,101,1\n")
+    assert (stored("name"), sales.taken) == ([("Meena Raman",)], 1)
+
+
+def test_a_surname_does_not_double_someone_on_file_without_it(load):
+    make_customer(name="Meena", phone=PHONE)
+    load("customers", f"Name,Surname,phone,consent\nMeena,Raman,{PHONE},no\n")
+    assert stored("name", "consent") == [("Meena", False)]

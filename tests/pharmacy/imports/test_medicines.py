@@ -188,3 +188,28 @@ def test_the_narcotic_flag_is_imported_and_an_empty_cell_leaves_it(load):
 def test_an_unclear_loose_count_is_shown_how_to_be_written(load, stock):
     plan = load("medicines", f"name;pack;stock\nDolo 650;15;{stock}", decimals="loose")
     assert "like 2:1." in str(plan.problems)
+
+
+def test_a_code_given_to_another_brand_keeps_nothing_of_the_old(load):
+    header = "code,name,generic,strength,form,pack,schedule,narcotic,stock,price"
+    load("medicines", f"{header}\n101,Alprax 0.5,Alprazolam,0.5mg,tablet,15,H1,yes,4,50\n")
+    Medicine.objects.get().aliases.create(spelling="அல்ப்ராக்ஸ்")
+    [note] = load("medicines", "code,name\n101,Dolo 650\n").problems
+    assert "was Alprax 0.5" in note.cause
+    assert stored("name", "generic", "strength", "form", "schedule", "psychotropic") == [
+        ("Dolo 650", "", "", "", "", False)
+    ]
+    assert stored("pack", "stock", "price", "aliases") == [(None, None, None, None)]
+
+
+@pytest.mark.parametrize(("generic", "kept"), [("Alprazolam",) * 2, ("Alprazolam 0.5mg", "")])
+def test_a_code_given_to_another_strength_stays_restricted(load, generic, kept):
+    make_medicine("Alprax 0.5", code="101", generic=generic, strength="0.5mg", schedule="H1")
+    load("medicines", "code,name\n101,Alprax 1\n")
+    assert stored("generic", "strength", "schedule") == [(kept, "", "H1")]
+
+
+def test_a_medicine_that_someone_waits_for_does_not_become_another(load):
+    medicine = make_medicine("Telma 40", code="101")
+    Callback.objects.create(customer=make_customer(), kind="stock", medicine=medicine)
+    assert load("medicines", "code,name\n101,Warfarin 5\n").left_out == 1
