@@ -6,13 +6,14 @@ from datetime import date, datetime, timedelta
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Exists, Max, OuterRef, Q, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q
 from django.utils import timezone
 
 from calls.costs.budget import cap_reached
 from calls.dialling.campaigns import start_campaign
 from calls.dialling.queue import lock_queue, withdraw
 from calls.dialling.rules import just_bought, next_calling_time, refusal, start_of_day
+from calls.dialling.staleness import waiting_refill_dials, withdraw_stale_calls
 from calls.memory.brief import preferred_hours
 from calls.models import Call, Campaign, Dial, RefillDial, StandingCampaign
 from pharmacy.history import settled_lines
@@ -24,7 +25,6 @@ logger = logging.getLogger(__name__)
 LEFT_IN_PEACE = timedelta(days=14)  # after a refill call, or after "I need nothing"
 TOO_LATE_DAYS = 30  # by then it is a matter for a person, from the late list
 NEXT_MONTH = timedelta(days=28)
-STALE_AFTER = timedelta(days=4)  # enough for three tries around a closed day
 
 
 def is_wanted(now: datetime) -> bool:
@@ -38,7 +38,7 @@ def run_standing_campaign() -> None:
     if not is_wanted(now):
         return
     today = timezone.localdate(now)
-    _withdraw_stale_calls(now)
+    withdraw_stale_calls(now=now)
     # Worked out before any lock is taken, as it takes seconds in a large shop.
     chosen = who_to_ring(now, StandingCampaign.load().days_ahead)[: Shop.load().calls_a_day]
     with transaction.atomic():
@@ -129,43 +129,10 @@ def explain(*, campaign: Campaign, dues: Sequence[Due]) -> None:
     RefillDial.objects.bulk_create(marks, batch_size=500)
 
 
-def _waiting_refill_dials() -> QuerySet[Dial]:
-    """First tries and retries, but not a call that staff have since brought forward."""
-    marked = RefillDial.objects.filter(
-        dial__customer=OuterRef("customer"), dial__campaign=OuterRef("campaign")
-    )
-    return Dial.objects.waiting().filter(Exists(marked), urgent=False, callback=None)
-
-
-def _withdraw_stale_calls(now: datetime) -> None:
-    """After an outage or a pause. Whoever is still due is chosen afresh by the next round."""
-    old = Campaign.objects.filter(starts_at__lt=now - STALE_AFTER)
-    stale = _waiting_refill_dials().filter(campaign__in=old)
-    if stale.exists():
-        with transaction.atomic():
-            lock_queue()
-            dials = Dial.objects.filter(pk__in=list(stale.values_list("pk", flat=True)))
-            theirs = dials.filter(
-                customer=OuterRef("dial__customer"), campaign=OuterRef("dial__campaign")
-            )
-            RefillDial.objects.filter(Exists(theirs)).delete()  # nobody was reached about these
-            withdraw(dials, "It waited too long")
-
-
-def recheck_refill_calls() -> None:
-    """Before each batch of dials: a sale may be imported, or days pass, while a call waits."""
-    if StandingCampaign.objects.filter(on=True).exists():
-        now = timezone.now()
-        _withdraw_stale_calls(now)
-        served = _waiting_refill_dials().filter(just_bought("customer", now), due_at__lte=now)
-        if served.exists():
-            served.update(status=Dial.Status.SKIPPED, note="They have just bought")
-
-
 @transaction.atomic
 def save_standing_campaign(*, settings: StandingCampaign) -> None:
     lock_queue()
     settings.ran_on = settings.ran_on if settings.on else None
     settings.save()
     if not settings.on:
-        withdraw(_waiting_refill_dials(), "Refill calls were turned off")
+        withdraw(waiting_refill_dials(), "Refill calls were turned off")

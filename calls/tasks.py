@@ -11,10 +11,10 @@ from calls.dialling.campaigns import finish_campaigns
 from calls.dialling.claims import claim_dials
 from calls.dialling.halting import halted
 from calls.dialling.placing import place_calls
+from calls.dialling.staleness import withdraw_stale_calls
 from calls.finalising import finalise
 from calls.lifecycle import check_in, sweep
 from calls.models import Call
-from calls.standing import recheck_refill_calls
 from calls.typed import close_idle
 from pharmacy.imports.uploads import remove_stale_uploads
 
@@ -24,7 +24,7 @@ BATCHES_A_TICK = 20
 
 
 def run_dial_queue() -> None:
-    _whatever_fails(recheck_refill_calls)
+    _whatever_fails(withdraw_stale_calls, now=timezone.now())
     for _ in range(BATCHES_A_TICK):
         if halted() or not (calls := claim_dials()):
             return

@@ -7,7 +7,8 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet, Value
+from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from calls.dialling.queue import cancel_dials, lock_queue
@@ -99,7 +100,9 @@ def pause_campaign(*, campaign: Campaign) -> None:
 @transaction.atomic
 def resume_campaign(*, campaign: Campaign) -> None:
     _move(campaign, [Campaign.Status.PAUSED], Campaign.Status.RUNNING)
-    campaign.dials.waiting().update(status=Dial.Status.QUEUED)
+    # Staff want these rung, so the pause must not count as waiting too long.
+    due_at = Greatest("due_at", Value(timezone.now()))
+    campaign.dials.waiting().update(status=Dial.Status.QUEUED, due_at=due_at)
 
 
 @transaction.atomic

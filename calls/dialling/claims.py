@@ -12,6 +12,7 @@ from calls.costs.budget import cap_reached
 from calls.dialling.campaigns import pause_campaign
 from calls.dialling.queue import hand_to_staff, lock_queue
 from calls.dialling.rules import next_calling_time, refusal, set_up_problems, start_of_day
+from calls.dialling.staleness import served_meanwhile
 from calls.models import Call, Campaign, Dial, Dialler
 from calls.vendors import active_carrier
 from pharmacy.models import BlockedNumber, Callback, Shop
@@ -58,7 +59,7 @@ def claim_dials(*, clock: Callable[[], datetime] = timezone.now) -> list[Call]:
     if cap_reached(now):
         for campaign in Campaign.objects.filter(status=Campaign.Status.RUNNING):
             pause_campaign(campaign=campaign)
-    waiting = _next_due(now, room + LOOK_AHEAD)
+    waiting = _skip_the_served(_next_due(now, room + LOOK_AHEAD), now)
     usage = _Usage({dial.customer.phone for dial in waiting}, now)
     chosen: list[Dial] = []
     for dial in waiting:
@@ -101,6 +102,13 @@ def _next_due(now: datetime, count: int) -> list[Dial]:
     for dial in dials:
         dial.customer.do_not_call = dial.blocked  # type: ignore[attr-defined]
     return dials
+
+
+def _skip_the_served(dials: list[Dial], now: datetime) -> list[Dial]:
+    if served := served_meanwhile(dials, now):
+        skipped = Dial.objects.filter(pk__in=served)
+        skipped.update(status=Dial.Status.SKIPPED, note="They have just bought")
+    return [dial for dial in dials if dial.pk not in served]
 
 
 def _passes(dial: Dial, shop: Shop, usage: _Usage, now: datetime) -> bool:

@@ -45,11 +45,12 @@ def queue_callback(*, callback: Callback) -> None:
         return
     superseded = Dial.objects.filter(customer_id=callback.customer_id)
     cancel_dials(dials=superseded, note="Replaced by a callback")
+    now = timezone.now()
     Dial.objects.create(
         customer_id=callback.customer_id,
         callback=callback,
         reason="The customer asked to be rung back",
-        due_at=callback.due_at or timezone.now(),
+        due_at=max(callback.due_at or now, now),
         urgent=True,
     )
 

@@ -1,6 +1,6 @@
 """Who may be rung, and when. Asked when a call is queued, and again as it is dialled."""
 
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
@@ -30,11 +30,16 @@ def refusal(customer: Customer) -> str:
 def just_bought(customer: str, now: datetime) -> Q:
     """`customer` is the outer query's field that holds the customer."""
     since = now - JUST_BOUGHT
-    sales = Sale.objects.filter(customer=OuterRef(customer), date__gt=timezone.localdate(since))
+    return bought_since(customer, moment=since, day=timezone.localdate(since))
+
+
+def bought_since(customer: str, *, moment: datetime | OuterRef, day: date | OuterRef) -> Q:
+    """An order after the moment, or a sale after its day: sales have no time."""
+    sales = Sale.objects.filter(customer=OuterRef(customer), date__gt=day)
     orders = Order.objects.filter(
         not_rehearsed(),
         customer=OuterRef(customer),
-        created_at__gt=since,
+        created_at__gt=moment,
     ).exclude(status=Order.Status.CANCELLED)
     return Q(Exists(sales)) | Q(Exists(orders))
 
