@@ -100,11 +100,16 @@ def _order_status(state: State, scene: Scene) -> Iterator[Told]:
     still_open = [order for order in orders if order.status in OPEN]
     if state.agreed:
         yield (say("status_just_placed"),)
-    elif state.draft and not orders:
+    elif _is_ordering(state) and not orders:
         yield (say("status_not_confirmed"),)
     yield from (_standing(order, scene) for order in still_open or orders[:1])
     if not (still_open or state.agreed):
         yield Gap.ORDER
+
+
+def _is_ordering(state: State) -> bool:
+    """A usual list that is only on offer is not their order."""
+    return any(not line.proposed for line in state.draft)
 
 
 def _standing(order: PastOrder, scene: Scene) -> tuple[Phrase, ...]:
@@ -117,7 +122,7 @@ def _arrival(state: State, scene: Scene) -> Iterator[Told]:
     if quoting.is_awaiting_stock(state, scene):
         yield Gap.STOCK
         return
-    ordering_now = state.agreed or any(not line.proposed for line in state.draft)
+    ordering_now = state.agreed or _is_ordering(state)
     earlier = [] if ordering_now else [o for o in scene.customer.orders if o.status in OPEN]
     yield from (_standing(order, scene) for order in earlier)
     overdue = any(scene.now - order.placed_at > STILL_FRESH for order in earlier)

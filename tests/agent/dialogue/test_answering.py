@@ -286,3 +286,12 @@ async def test_a_call_spells_out_a_number_and_never_reads_a_link(call):
 async def test_a_number_is_given_as_it_is_dialled(call, phone, spoken):
     turn = await call(YES, "கடை நம்பர் என்ன", shop=replace(SHOP, answers=(), phone=phone))
     assert turn.speech[0].spoken.startswith(f"கடை நம்பர், {spoken}")
+
+
+@pytest.mark.parametrize(
+    ("orders", "first"),
+    [((), "cannot_answer"), (with_order(OrderStatus.PICKED).orders, "status_picked")],
+)
+async def test_the_usual_list_on_offer_is_not_their_order(call, orders, first):
+    turn = await call(YES, "என் ஆர்டர் எங்க", customer=replace(MONTHLY, orders=orders))
+    assert keys(turn)[0] == first
