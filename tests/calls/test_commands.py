@@ -74,8 +74,16 @@ def test_call_refuses_without_consent(run):
 
 def test_campaign_queues_the_pending(run):
     Customer.objects.filter(phone__endswith=PHONE).update(status="order_placed")
-    run("campaign")
+    assert run("campaign")[-1].startswith("Left out 1 whom an earlier call reached. Add --all")
     assert Dial.objects.count() == Customer.objects.count() - 1
+
+
+def test_campaign_with_nobody_pending_says_how_to_start_a_new_round(run):
+    count = Customer.objects.update(status="order_placed")
+    with pytest.raises(CommandError, match=f"Left out {count} .* --all"):
+        run("campaign")
+    [printed] = run("campaign", "--all")
+    assert printed.startswith(f"Queued {count} calls")
 
 
 def test_seeding_twice_adds_nothing(run):
