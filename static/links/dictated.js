@@ -2,6 +2,7 @@
 
 export const byId = (id) => document.getElementById(id);
 export const Recognition = window.SpeechRecognition ?? window.webkitSpeechRecognition;
+export const showListening = (on) => (byId("listening").hidden = !on);
 
 const TALK = `${location.pathname}/talk`;
 
@@ -60,8 +61,10 @@ export class DictatedTalk {
       text = Array.from(results, (result) => result[0].transcript).join(" ").trim();
     };
     recognition.onerror = ({ error }) => ["no-speech", "aborted"].includes(error) || this.#showProblem();
+    // The microphone takes a moment to open, and a short yes said before then is lost.
+    recognition.onaudiostart = () => showListening(!this.#screen.ended);
     recognition.onend = () => {
-      byId("listening").hidden = true;
+      showListening(false);
       if (this.#screen.ended) return;
       if (!text) return Object.assign(byId("again"), { hidden: false, onclick: () => this.#listen(turn) });
       this.#screen.heard(text);
@@ -71,6 +74,5 @@ export class DictatedTalk {
     };
     byId("again").hidden = true;
     (this.#recognition = recognition).start();
-    this.#screen.prompt();
   }
 }

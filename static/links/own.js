@@ -2,14 +2,14 @@
 
 import { LiveTalk } from "../talk/live.js";
 import { Speaker } from "../talk/speaker.js";
-import { DictatedTalk, Recognition, byId, playFrom } from "./dictated.js";
+import { DictatedTalk, Recognition, byId, playFrom, showListening } from "./dictated.js";
 
 const screen = {
   ended: false,
   started() {},
   heard: (text) => Object.assign(byId("heard"), { textContent: text, hidden: false }),
   turn: (turn) => (byId("said").textContent = turn.assistant_speech || byId("said").textContent),
-  prompt: () => (byId("listening").hidden = false),
+  prompt() {},
   end() {
     this.ended = byId("listening").hidden = byId("again").hidden = true;
   },
@@ -39,8 +39,9 @@ async function playList({ currentTarget: button }) {
 }
 
 function talk() {
+  const path = `${location.pathname}/stream`;
   const conversation = byId("voice").dataset.live
-    ? new LiveTalk(screen, quietSpeaker(), { path: `${location.pathname}/stream`, showProblem })
+    ? new LiveTalk(screen, quietSpeaker(), { path, showProblem, showListening })
     : new DictatedTalk(screen, quietSpeaker(), showProblem);
   byId("lists").hidden = true;
   byId("talk").hidden = false;

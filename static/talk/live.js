@@ -9,12 +9,14 @@ export class LiveTalk {
   #microphone;
   #path;
   #showProblem;
+  #showListening;
 
-  constructor(screen, speaker, { path, showProblem }) {
+  constructor(screen, speaker, { path, showProblem, showListening = () => {} }) {
     this.#screen = screen;
     this.#speaker = speaker;
     this.#path = path;
     this.#showProblem = showProblem;
+    this.#showListening = showListening;
   }
 
   async start({ customer_id, mode, save }) {
@@ -63,6 +65,14 @@ export class LiveTalk {
     const buffer = new AudioBuffer({ length: samples.length, sampleRate: RATE });
     buffer.copyToChannel(samples, 0);
     this.#speaker.play(buffer);
+    this.#showListening(false);
+  }
+
+  // A turn arrives while it is still playing, and a yes that cuts into a read-back confirms nothing.
+  async #mark(name) {
+    if (!(await this.#speaker.finished())) return;
+    this.#send(`played ${name}`);
+    if (this.#speaker.silent && !this.#screen.ended) this.#showListening(true);
   }
 
   async #obey(message) {
@@ -75,7 +85,7 @@ export class LiveTalk {
         this.#screen.turn(message.turn);
         return this.#screen.prompt("Microphone on.");
       case "mark":
-        return (await this.#speaker.finished()) && this.#send(`played ${message.name}`);
+        return this.#mark(message.name);
       case "clear":
         return this.#speaker.clear();
       case "ended":

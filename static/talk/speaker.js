@@ -25,6 +25,10 @@ export class Speaker {
     return this.#last;
   }
 
+  get silent() {
+    return this.#sources.size === 0;
+  }
+
   clear() {
     for (const source of this.#sources) source.stop();
     this.#sources.clear();

@@ -109,14 +109,15 @@ export class TypedTalk {
       if (finished && byId("message").value.trim()) this.#submit();
       else this.#screen.prompt("Press the microphone, or type.");
     };
+    recognition.onaudiostart = () => this.#screen.prompt("Listening.");
     this.#recognition = recognition;
+    this.#screen.prompt("Opening the microphone.");
     recognition.start();
-    this.#screen.prompt("Listening.");
   }
 
   #stopListening() {
     if (!this.#recognition) return;
-    Object.assign(this.#recognition, { onresult: null, onerror: null, onend: null }).abort();
+    Object.assign(this.#recognition, { onaudiostart: null, onresult: null, onerror: null, onend: null }).abort();
     this.#recognition = null;
     this.#screen.prompt("Your turn.");
   }
