@@ -12,7 +12,7 @@ from calls.admin.callbacks import due_for_staff
 from calls.admin.review import lines_to_review
 from calls.costs.budget import cap_reached
 from calls.health import worker_is_alive
-from calls.messaging.services import can_send_messages, messages_in_use
+from calls.messaging.clients import can_send_messages, messages_in_use
 from calls.models import Dial, Dialler, Memory, UnansweredQuestion
 from calls.vendors import carrier_is_real
 from pharmacy.models import Alert, Callback, Order, Shop

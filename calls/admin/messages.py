@@ -13,9 +13,9 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from agent.language.vocabulary import written_in
+from calls.messaging.clients import messages_in_use
 from calls.messaging.consent import record_message_consent, refusal, save_messaging, stop_messages
 from calls.messaging.occasions import REMINDERS, with_order_that_followed
-from calls.messaging.services import messages_in_use
 from calls.messaging.starting import LONGEST_CORRECTION, send_correction
 from calls.messaging.upkeep import starting_problems
 from calls.models import Message, MessageConsent, Messaging

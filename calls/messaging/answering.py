@@ -10,6 +10,7 @@ from agent.understanding.meaning import Awaiting, Meaning
 from calls import typed
 from calls.dialling.queue import lock_queue
 from calls.messaging import attachments, people
+from calls.messaging.clients import messenger
 from calls.messaging.consent import restart_messages, stop_messages
 from calls.messaging.reading import (
     asks_for_something,
@@ -28,7 +29,6 @@ from calls.messaging.replies import (
     queue_turn,
     settle,
 )
-from calls.messaging.services import messenger
 from calls.messaging.wording import is_keyword, say
 from calls.models import Call, Chat, Message, Messaging, TypedConversation
 from calls.models.messages import Channel

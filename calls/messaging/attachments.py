@@ -11,8 +11,8 @@ from django.utils import timezone
 from agent.vendors.interfaces import VendorError
 from agent.vendors.meter import charging
 from agent.vendors.recordings import RecordingError, read_recording
+from calls.messaging.clients import messenger
 from calls.messaging.replies import answer_with, language_in
-from calls.messaging.services import messenger
 from calls.models import Chat, Message
 from calls.scenes import current_catalogue, customer_view
 from calls.talk.clips import transcribe

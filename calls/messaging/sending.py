@@ -13,7 +13,7 @@ from agent.dialogue.turn import Phrase
 from agent.vendors.interfaces import VendorError
 from agent.vendors.meter import charging
 from agent.vendors.recordings import to_voice_note
-from calls.messaging import services
+from calls.messaging import clients
 from calls.messaging.consent import why_not_send
 from calls.messaging.wording import say
 from calls.models import Chat, Message
@@ -81,17 +81,17 @@ def _hand_over(message: Message, chat: Chat) -> str:
             cause = f"After 24 hours WhatsApp needs “{name}” in WHATSAPP_TEMPLATES."
             raise RefusedError(Refusal.ACCOUNT, cause)
         variables = message.content["variables"]
-        return services.whatsapp().send_template(chat.address, template, variables)
+        return clients.whatsapp().send_template(chat.address, template, variables)
     if message.kind == Kind.CONTACT:
         button = say(chat.customer.language, "share_button").text
-        return services.telegram().ask_for_contact(chat.address, message.text, button)
-    service = services.messenger(chat.channel)
+        return clients.telegram().ask_for_contact(chat.address, message.text, button)
+    service = clients.messenger(chat.channel)
     if message.kind == Kind.TEXT:
         return service.send_text(chat.address, message.text)
     ogg = _voice_note(message)
     if chat.channel == Channel.WHATSAPP:
         Message.objects.filter(pk=message.pk).update(audio=b64encode(ogg).decode())
-    url = services.webhook_url(f"voice/{voice_signer().sign(str(message.pk))}.ogg")
+    url = clients.webhook_url(f"voice/{voice_signer().sign(str(message.pk))}.ogg")
     return service.send_voice(chat.address, ogg, url)
 
 

@@ -15,9 +15,9 @@ from django.utils import timezone
 from agent.dialogue.speech import Speaker
 from calls.messaging.answering import answer
 from calls.messaging.attachments import leave_to_staff
+from calls.messaging.clients import chosen_services, forget_clients
 from calls.messaging.replies import queue_reply, settle
 from calls.messaging.sending import send
-from calls.messaging.services import chosen_services, forget_clients
 from calls.messaging.wording import say
 from calls.models import Chat, Message
 from calls.typed import OutOfTurnError

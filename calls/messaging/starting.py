@@ -12,10 +12,10 @@ from agent.language.latin import readable_in
 from agent.language.phrasebook import phrasebook
 from calls.dialling.queue import lock_queue
 from calls.messaging import wording
+from calls.messaging.clients import service_problems
 from calls.messaging.consent import why_not_now, why_not_send
 from calls.messaging.occasions import Occasion, detail_of, occasions
 from calls.messaging.people import customers_on
-from calls.messaging.services import service_problems
 from calls.models import Chat, Message, Messaging, Notification
 from calls.models.messages import Channel
 from calls.outbox.sending import send_sms

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from calls.messaging.services import chosen_services, service_problems, webhook_url
+from calls.messaging.clients import chosen_services, service_problems, webhook_url
 from calls.messaging.starting import follow_sms
 from calls.messaging.wording import template_name
 from calls.models import Chat, Message, MessageConsent, Messaging, Notification

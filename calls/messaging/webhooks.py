@@ -14,10 +14,10 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
+from calls.messaging.clients import service_problems, telegram_secret
 from calls.messaging.consent import restart_messages, stop_messages
 from calls.messaging.receiving import receive
 from calls.messaging.sending import voice_signer
-from calls.messaging.services import service_problems, telegram_secret
 from calls.messaging.serving import wake
 from calls.messaging.wording import is_keyword
 from calls.models import Message

@@ -1,12 +1,14 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 from django.db.models.functions import TruncDate
 
 
-def fill_from_history(apps, _):
+def fill_from_history(apps: Any, _: Any) -> None:
     moves = apps.get_model("pharmacy", "HistoricalOrder").objects.filter(id=models.OuterRef("pk"))
 
-    def first_day(*statuses):
+    def first_day(*statuses: str) -> models.Subquery:
         marked = moves.filter(status__in=statuses).order_by("history_date")
         return models.Subquery(marked.values_list(TruncDate("history_date"))[:1])
 

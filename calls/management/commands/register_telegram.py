@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from calls.messaging.services import telegram, telegram_secret, webhook_url
+from calls.messaging.clients import telegram, telegram_secret, webhook_url
 from pharmacy.commands import ShopCommand
 from telephony.carrier import OutcomeUnknownError, RefusedError
 

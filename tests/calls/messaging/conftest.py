@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from calls import vendors
 from calls.messaging import attachments
-from calls.messaging.services import forget_clients
+from calls.messaging.clients import forget_clients
 from calls.messaging.serving import resume_chats, wait_until_served
 from tests.calls.conftest import MONDAY_NOON
 from tests.factories import make_customer, make_medicine

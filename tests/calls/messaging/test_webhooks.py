@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from calls.erasing import erase_customer
 from calls.messaging import receiving
+from calls.messaging.clients import forget_clients
 from calls.messaging.consent import record_message_consent
-from calls.messaging.services import forget_clients
 from calls.messaging.serving import resume_chats
 from calls.messaging.upkeep import tidy_messages
 from calls.models import Chat, Message, MessageConsent

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from telephony.telegram.bot import TelegramBot
     from telephony.twilio.whatsapp import WhatsApp
 
-_loading = threading.Lock()
+_loading = threading.Lock()  # or threads that import a library together may meet it half loaded
 _clients = threading.local()  # neither client may be shared between threads
 
 
