@@ -1,5 +1,6 @@
 """Which tests this machine can run, and what lets them run on PostgreSQL and Redis too."""
 
+import os
 from contextlib import contextmanager
 
 import pytest
@@ -21,6 +22,11 @@ def pytest_configure(config):
         config.addinivalue_line("markers", f"{name}: left out where it is not installed")
     if MISSING and config.getoption("--every-test"):
         raise pytest.UsageError(f"Not every test can run: install {' and '.join(MISSING)}.")
+
+
+def pytest_xdist_auto_num_workers():
+    """One to spare, since tests of the whole product mostly wait."""
+    return min(os.process_cpu_count() + 1, 8)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -3,12 +3,15 @@
 import csv
 import io
 import os
+import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.request
 from contextlib import contextmanager, suppress
+from functools import cache
 
 COMMAND = [sys.executable, "-m", "pharmacy.project"]
 
@@ -18,12 +21,12 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=120, pause=0.2):
     """Returns the condition's first true value."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"still waiting after {seconds} s"
-        time.sleep(0.2)
+        time.sleep(pause)
     return result
 
 
@@ -33,6 +36,11 @@ class Home:
         self.path = path
         self.env = {name: os.environ[name] for name in inherited}
         self.env |= {"PHARMABOT_HOME": str(path), **variables}
+
+    def migrated(self):
+        """With the database and keys of one real `migrate`, which takes seconds."""
+        shutil.copytree(_migrated_home().name, self.path, dirs_exist_ok=True)
+        return self
 
     def run(self, *words, stdin="", check=True):
         done = subprocess.run(
@@ -67,6 +75,13 @@ class Home:
         finally:
             self.server.terminate()
             self.server.wait()
+
+
+@cache
+def _migrated_home():
+    folder = tempfile.TemporaryDirectory(prefix="pharmabot-test-")
+    Home(folder.name).run("migrate")
+    return folder
 
 
 def _healthy(port):

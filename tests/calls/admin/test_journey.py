@@ -20,8 +20,7 @@ set_role(user=User.objects.create_user("kala", password="a long phrase"), role=R
 
 @pytest.fixture
 def home(tmp_path):
-    home = Home(tmp_path, SIMULATOR_SPEED="8")
-    home.run("migrate")
+    home = Home(tmp_path, SIMULATOR_SPEED="8").migrated()
     home.python(ADD_OWNER)
     return home
 

@@ -46,8 +46,7 @@ def exotel(url):
 
 
 def open_shop(path, **variables):
-    home = Home(path, **variables)
-    home.run("migrate")
+    home = Home(path, **variables).migrated()
     home.python(SHOP)
     return home
 

@@ -36,8 +36,7 @@ def site(chromium, tmp_path_factory):
     flags = [*MICROPHONE, f"--use-file-for-fake-audio-capture={folder / 'voice.wav'}"]
     with sarvam_on_a_thread() as sarvam:
         vendor = {"SARVAM_API_KEY": KEY, "SARVAM_BASE_URL": sarvam.url}
-        home = Home(folder / "home", **vendor)
-        home.run("migrate")
+        home = Home(folder / "home", **vendor).migrated()
         home.run("seed")
         session = home.python(SIGN_IN)
         with home.serving() as url, chromium(*flags) as browser:

@@ -43,7 +43,8 @@ def test_every_story_ends_as_it_should(demo):
         ("yes", True)
     ]
     assert [(line["confirmed"], line["needs_review"]) for line in of(lines, 7)] == [("no", "yes")]
-    assert all(of(demo.export("callbacks"), customer) for customer in (4, 5))
+    callbacks = demo.export("callbacks")
+    assert all(of(callbacks, customer) for customer in (4, 5))
     assert sorted(row["category"] for row in demo.export("alerts")) == ["emergency", "shortage"]
     assert ordered(lines, 3)[-1] == ("D001", "2")
     assert [call["channel"] for call in of(calls, 3)] == ["phone", "whatsapp"]
@@ -63,15 +64,14 @@ def test_regulars_are_known(demo):
 
 def test_a_callback_is_really_dialled(demo, tmp_path):
     home = Home(shutil.copytree(demo.path, tmp_path / "home"), SIMULATOR_SPEED="8")
-    home.python("Dial.objects.waiting().update(due_at='2020-01-01T00:00Z')")
+    home.python("Dial.objects.waiting().update(due_at=timezone.now())")
     with home.serving():
-        wait_until(lambda: statuses(of(home.export("callbacks"), 5), kind="agent") == ["done"])
+        wait_until(lambda: statuses(of(home.export("callbacks"), 5), "agent") == ["done"], pause=2)
     assert len(of(home.export("calls"), 5)) == 2
 
 
 def test_the_demo_refuses_a_real_shop(tmp_path):
-    home = Home(tmp_path)
-    home.run("migrate")
+    home = Home(tmp_path).migrated()
     home.python("Customer.objects.create(name='Real', phone='+919876543210')")
     refused = home.run("demo", "--no-serve", check=False)
     assert (refused.returncode, "real customers" in refused.stderr) == (1, True)

@@ -87,7 +87,7 @@ def test_behind_a_trusted_proxy_a_stranger_locks_out_only_themselves(admin_user,
 def public(tmp_path_factory):
     """A real server that has a public URL."""
     home = Home(tmp_path_factory.mktemp("public"), PUBLIC_URL="https://shop.example")
-    with home.serving() as address:
+    with home.migrated().serving() as address:
         home.python("User.objects.create_superuser('owner', password='a long password')")
         yield SimpleNamespace(home=home, address=address)
 

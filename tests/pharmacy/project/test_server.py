@@ -84,8 +84,7 @@ async def all_gone(processes):
 
 @pytest.fixture(scope="module")
 def prepared(tmp_path_factory):
-    home = Home(tmp_path_factory.mktemp("prepared"))
-    home.run("migrate")
+    home = Home(tmp_path_factory.mktemp("prepared")).migrated()
     home.run("seed")
     home.token = home.python(SET_UP)
     return home
