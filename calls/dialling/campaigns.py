@@ -6,7 +6,7 @@ from itertools import batched
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, QuerySet, Value
 from django.db.models.functions import Greatest
 from django.utils import timezone
@@ -19,6 +19,7 @@ from pharmacy.models import Customer
 
 UNANSWERED = (Call.Outcome.BUSY, Call.Outcome.NO_ANSWER, Call.Outcome.MACHINE)
 JUST_SERVED = "Bought or ordered in the last seven days"
+LARGE_CAMPAIGN = 1000
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,16 @@ def start_campaign(
     for batch in batched(dials, 2000, strict=False):
         Dial.objects.bulk_create(batch)
     Customer.objects.filter(dials__campaign=campaign).update(status=Customer.Status.PENDING)
+    if len(plan.ring) >= LARGE_CAMPAIGN:
+        _recount_queue()
     return campaign, plan
+
+
+def _recount_queue() -> None:
+    """Until PostgreSQL learns how long the queue is, it sorts all of it for every claim."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE {Dial._meta.db_table}")
 
 
 def _move(campaign: Campaign, allowed: list[Campaign.Status], to: Campaign.Status) -> None:

@@ -1,5 +1,6 @@
 import pytest
 from django.core.exceptions import ValidationError
+from django.db import connection
 
 from calls import tasks
 from calls.dialling import campaigns
@@ -78,3 +79,15 @@ def test_a_campaign_finishes_and_its_unanswered_can_be_rung_again():
     campaign.refresh_from_db()
     assert campaign.status == "finished"
     assert campaigns.retry_unanswered(campaign=campaign)[1].ring == [customer]
+
+
+def test_a_large_campaign_is_queued_and_postgresql_knows_its_length(monkeypatch):
+    monkeypatch.setattr(campaigns, "LARGE_CAMPAIGN", 3)
+    for _ in range(3):
+        make_customer()
+    start()
+    assert Dial.objects.waiting().count() == 3
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT reltuples FROM pg_class WHERE relname = 'calls_dial'")
+            assert cursor.fetchone() == (3,)
