@@ -18,6 +18,7 @@ from pharmacy.imports.plans import Answers, Plan, Question
 from pharmacy.imports.services import Kind, preview_import, run_import
 from pharmacy.imports.sheets import MAX_BYTES
 from pharmacy.imports.tables import Table
+from pharmacy.loading import kept_for_good
 
 
 class ImportCommand(ShopCommand):
@@ -45,7 +46,7 @@ class ImportCommand(ShopCommand):
         mapping = dict(pair.partition("=")[::2] for pair in options["column"])
         answers = Answers(**{q.key: options[q.key] for q in self.kind.questions if options[q.key]})
         try:
-            with path.open("rb") as file:
+            with path.open("rb") as file, kept_for_good():
                 table = self.kind.open(file.read(MAX_BYTES + 1), mapping)
             if sys.stdin.isatty():
                 answers = self._ask(table, answers)
