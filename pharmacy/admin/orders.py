@@ -91,7 +91,7 @@ class OrderAdmin(RecordPageAdmin, CustomerRowsAdmin):
             Tab("review", "To release", Q(status=Status.REVIEW), counted=True),
             Tab("released", "To pick", Q(status=Status.RELEASED), counted=True),
             Tab("picked", "To hand over", Q(status=Status.PICKED), counted=True),
-            Tab("done", "Done", Q(status__in=[Status.DELIVERED, Status.COLLECTED])),
+            Tab("done", "Done", Q(status__in=Order.HANDED_OVER)),
             Tab("all", "All"),
         ]
 

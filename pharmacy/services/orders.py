@@ -15,7 +15,7 @@ Status = Order.Status
 MOVES: dict[str, tuple[Status, ...]] = {
     Status.REVIEW: (Status.CANCELLED,),
     Status.RELEASED: (Status.PICKED, Status.CANCELLED),
-    Status.PICKED: (Status.DELIVERED, Status.COLLECTED, Status.CANCELLED),
+    Status.PICKED: (*Order.HANDED_OVER, Status.CANCELLED),
 }
 
 
